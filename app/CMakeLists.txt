@@ -1,0 +1,34 @@
+# Sources are found by name, so a new probe or workload needs no edit here:
+#   *_kernels.c   portable kernels      *_cpu.c   kernels tuned for CPUs      *.cu   native CUDA
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE portable_kernels CONFIGURE_DEPENDS *_kernels.c *.cu)
+file(GLOB_RECURSE cpu_kernels CONFIGURE_DEPENDS *_cpu.c)
+list(REMOVE_ITEM sources ${portable_kernels} ${cpu_kernels} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+
+# All but main, so that tests can link it. It links the static library for the probes' private
+# header, whose functions the shared library hides.
+add_library(headroom_app STATIC ${sources})
+target_include_directories(headroom_app PUBLIC . ../lib/private)
+target_link_libraries(headroom_app PUBLIC headroom_static Headroom::hwloc Headroom::jansson
+                      OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+headroom_add_kernels(headroom_app ${portable_kernels} CPU_ONLY ${cpu_kernels})
+if(HEADROOM_HAVE_MPI)
+  target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
+  target_link_libraries(headroom_app PRIVATE MPI::MPI_C)
+endif()
+
+# Each file becomes `const char embedded_NAME_EXTENSION[]`, ending in a zero byte.
+file(GLOB embedded CONFIGURE_DEPENDS ../data/* report/*.css)
+foreach(file ${embedded})
+  get_filename_component(name ${file} NAME)
+  string(MAKE_C_IDENTIFIER embedded_${name} symbol)
+  _headroom_embedding(${symbol} ${file} embedding)
+  _headroom_add_generated(headroom_app ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c "${embedding}")
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c PROPERTIES
+                              OBJECT_DEPENDS ${file})
+endforeach()
+
+add_executable(headroom_program cli/main.c)
+set_target_properties(headroom_program PROPERTIES OUTPUT_NAME headroom)
+target_link_libraries(headroom_program PRIVATE headroom_app)
+install(TARGETS headroom_program)

@@ -1,0 +1,37 @@
+/* A probe or a workload. Each is one folder, and one line in entries.def. */
+#ifndef APP_MEASURE_ENTRY_H
+#define APP_MEASURE_ENTRY_H
+
+#include "cli/options.h"
+#include "measure/task.h"
+
+typedef enum entry_kind { ENTRY_PROBE, ENTRY_WORKLOAD } entry_kind;
+
+typedef struct entry {
+    const char *name;
+    entry_kind kind;
+    const char *summary;  /* one line */
+    const char *help;     /* a paragraph, wrapped; may be NULL */
+    const char *operands; /* a workload's, as in "[FILE]"; NULL if it takes none */
+    const option_spec *options;
+    bool in_survey;
+    bool runs_on_debug;
+    double time_limit; /* seconds on one device in a survey; also alone, for a probe */
+    /* The record that stands for the entry when it is skipped or fails as a whole. */
+    const char *record_name, *record_unit;
+
+    /* Optional. Reads options and input once, before any device is opened or any result written,
+     * so bad input is refused here. A survey gives no options. `release` is called even when
+     * `prepare` fails. */
+    outcome (*prepare)(const options *given, void **state);
+    void (*release)(void *state);
+    /* Measures one device. It prints nothing. OUTCOME_UNAVAILABLE becomes a skipped record, and
+     * any other failure a failed one. */
+    outcome (*run)(task *work, void *state);
+} entry;
+
+/* Every entry, in the order of a survey. */
+extern const entry *const entries[];
+extern const size_t entry_count;
+
+#endif

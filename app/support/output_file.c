@@ -1,0 +1,78 @@
+#include "support/output_file.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static outcome cannot_write(const char *path) {
+    return FAIL(OUTCOME_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+static FILE *open_stream(const char *path, output_file *file) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    const bool in_place = strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode));
+    /* Through a link, replace the file and keep the link. */
+    file->path = exists && !in_place ? realpath(path, NULL) : strdup(path);
+    if (!file->path)
+        return NULL;
+    if (in_place)
+        return strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
+    if (asprintf(&file->temporary, "%s.%ld.part", file->path, (long)getpid()) < 0) {
+        file->temporary = NULL;
+        return NULL;
+    }
+    return fopen(file->temporary, "wxe");
+}
+
+outcome output_open(const char *path, output_file *file) {
+    *file = (output_file){0};
+    file->stream = open_stream(path, file);
+    if (file->stream)
+        return OUTCOME_OK;
+    const outcome result = cannot_write(path);
+    output_discard(file);
+    return result;
+}
+
+outcome output_commit(output_file *file) {
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream);
+    if (written && file->stream != stdout) {
+        written = fclose(file->stream) == 0;
+        file->stream = NULL;
+    }
+    written = written && (!file->temporary || rename(file->temporary, file->path) == 0);
+    const outcome result = written ? OUTCOME_OK : cannot_write(file->path);
+    output_discard(file);
+    return result;
+}
+
+void output_discard(output_file *file) {
+    if (file->temporary)
+        unlink(file->temporary);
+    if (file->stream && file->stream != stdout)
+        fclose(file->stream);
+    free(file->temporary);
+    free(file->path);
+    *file = (output_file){0};
+}
+
+outcome make_folders(const char *path) {
+    char *prefix = strdup(path);
+    bool made = prefix != NULL;
+    for (size_t end = 1; made && end <= strlen(path); end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        prefix[end] = '\0';
+        made = mkdir(prefix, 0777) == 0 || errno == EEXIST;
+        prefix[end] = path[end];
+    }
+    const outcome result =
+        made ? OUTCOME_OK
+             : FAIL(OUTCOME_FAILED, "cannot create the folder %s: %s", path, strerror(errno));
+    free(prefix);
+    return result;
+}

@@ -1,0 +1,27 @@
+/* A file that is written whole or not at all. */
+#ifndef APP_SUPPORT_OUTPUT_FILE_H
+#define APP_SUPPORT_OUTPUT_FILE_H
+
+#include "support/outcome.h"
+
+#include <stdio.h>
+
+typedef struct output_file {
+    FILE *stream;
+    char *path;      /* where it will stand */
+    char *temporary; /* NULL when the path is written in place: "-", a pipe or a device */
+} output_file;
+
+/* Opens a temporary file beside `path`. "-" is standard output. */
+outcome output_open(const char *path, output_file *file);
+
+/* Checks every write so far, and puts the file in its place. Leaves nothing open either way. */
+outcome output_commit(output_file *file);
+
+/* Removes what was not committed. Accepts a zeroed or committed file. */
+void output_discard(output_file *file);
+
+/* Creates a folder and its parents. */
+outcome make_folders(const char *path);
+
+#endif

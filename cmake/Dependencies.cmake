@@ -1,0 +1,77 @@
+# Finds what the build needs. Downloads nothing and runs no test program.
+
+# Settles a feature whose option HEADROOM_<feature> is ON, OFF or AUTO, as HEADROOM_HAVE_<feature>.
+function(headroom_settle feature found remedy)
+  string(TOUPPER "${HEADROOM_${feature}}" wish)
+  set(have OFF)
+  if(wish AND found)
+    set(have ON)
+  elseif(wish STREQUAL "AUTO")
+    message(STATUS "Headroom: building without ${feature}; for it, ${remedy}")
+  elseif(wish)
+    message(FATAL_ERROR "HEADROOM_${feature} is on, but it was not found: ${remedy}")
+  endif()
+  set(HEADROOM_HAVE_${feature} ${have} PARENT_SCOPE)
+endfunction()
+
+# Makes the imported target Headroom::<name> from a header and a library, if both are there.
+function(headroom_find_library name header)
+  find_path(HEADROOM_${name}_INCLUDE ${header})
+  find_library(HEADROOM_${name}_LIBRARY ${name})
+  set(${name}_FOUND OFF PARENT_SCOPE)
+  if(HEADROOM_${name}_INCLUDE AND HEADROOM_${name}_LIBRARY)
+    add_library(Headroom::${name} UNKNOWN IMPORTED)
+    set_target_properties(Headroom::${name} PROPERTIES
+      IMPORTED_LOCATION ${HEADROOM_${name}_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${HEADROOM_${name}_INCLUDE})
+    set(${name}_FOUND ON PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+
+# Only nvcc and cuda.h are needed: the driver is opened at run time.
+if(HEADROOM_CUDA)
+  find_program(HEADROOM_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+               PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  get_filename_component(cuda_bin "${HEADROOM_NVCC}" DIRECTORY)
+  find_path(HEADROOM_CUDA_INCLUDE cuda.h HINTS ${cuda_bin}/.. ${cuda_bin}/../../cuda
+            PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+endif()
+set(cuda_found OFF)
+if(HEADROOM_NVCC AND HEADROOM_CUDA_INCLUDE)
+  set(cuda_found ON)
+endif()
+headroom_settle(CUDA ${cuda_found}
+  "install the CUDA toolkit 12 or 13 (or load its module) and put nvcc on PATH")
+# Cached, so that headroom_add_kernels sees it from a parent project too.
+set(HEADROOM_KERNELS_CUDA ${HEADROOM_HAVE_CUDA} CACHE INTERNAL "")
+
+if(NOT HEADROOM_PROGRAM)
+  return()
+endif()
+
+if(HEADROOM_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+headroom_settle(MPI "${MPI_C_FOUND}" "install libopenmpi-dev, or load an MPI module")
+
+headroom_find_library(hwloc hwloc.h)
+headroom_find_library(jansson jansson.h)
+foreach(name hwloc jansson)
+  if(NOT ${name}_FOUND)
+    message(FATAL_ERROR "${name} was not found: install lib${name}-dev (${name}-devel), or load "
+                        "its module and add its prefix to CMAKE_PREFIX_PATH")
+  endif()
+endforeach()
+
+set(tests_found OFF)
+if(HEADROOM_TESTS)
+  headroom_find_library(cmocka cmocka.h)
+  find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+  if(cmocka_FOUND AND Python3_FOUND)
+    set(tests_found ON)
+  endif()
+endif()
+headroom_settle(TESTS ${tests_found} "install libcmocka-dev and python3")

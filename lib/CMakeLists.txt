@@ -1,0 +1,20 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(headroom_objects OBJECT ${sources})
+target_include_directories(headroom_objects PRIVATE . ../include)
+target_link_libraries(headroom_objects PRIVATE OpenMP::OpenMP_C)
+if(HEADROOM_HAVE_CUDA)
+  target_compile_definitions(headroom_objects PRIVATE HEADROOM_HAVE_CUDA)
+  target_include_directories(headroom_objects SYSTEM PRIVATE ${HEADROOM_CUDA_INCLUDE})
+endif()
+
+add_library(headroom SHARED $<TARGET_OBJECTS:headroom_objects>)
+add_library(headroom_static STATIC $<TARGET_OBJECTS:headroom_objects>)
+set_target_properties(headroom PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(headroom_static PROPERTIES OUTPUT_NAME headroom)
+foreach(library headroom headroom_static)
+  add_library(Headroom::${library} ALIAS ${library})
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PRIVATE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS}
+                        PUBLIC m)
+endforeach()

@@ -1,0 +1,60 @@
+# Tests are found by name, in folders that mirror the source:
+#   test_NAME.c    a cmocka program, with the kernels in NAME_kernels.c beside it if there are any
+#   test_NAME.py   a unittest module that drives the built programs
+#   fuzz/fuzz_NAME.c   a fuzz target, replayed over fuzz/NAME/* when libFuzzer is not linked
+# A C test that includes support/devices.h runs once for each device, as NAME.cpu and so on.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+function(headroom_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  # Tests run side by side, so idle OpenMP threads must not spin.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+    ENVIRONMENT "HEADROOM_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive")
+endfunction()
+
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${programs})
+  get_filename_component(program ${source} NAME_WE)
+  string(REGEX REPLACE "^test_" "" name ${program})
+  add_executable(${program} ${source})
+  target_include_directories(${program} PRIVATE .)
+  target_link_libraries(${program} PRIVATE Headroom::cmocka)
+  if(source MATCHES "^lib/")
+    target_link_libraries(${program} PRIVATE headroom Threads::Threads)
+  else()
+    target_link_libraries(${program} PRIVATE headroom_app)
+  endif()
+  string(REPLACE ${program}.c ${name}_kernels.c kernels ${source})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${kernels})
+    headroom_add_kernels(${program} ${kernels})
+  endif()
+  file(STRINGS ${source} per_device REGEX "support/devices.h")
+  if(per_device)
+    foreach(device cpu debug cuda)
+      headroom_add_test(${name}.${device} ${program} ${device})
+    endforeach()
+  else()
+    headroom_add_test(${name} ${program})
+  endif()
+endforeach()
+
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(source ${scripts})
+  string(REGEX REPLACE ".*test_(.*)\\.py" "\\1" name ${source})
+  headroom_add_test(${name}.py ${Python3_EXECUTABLE} -B support/run.py ${source})
+endforeach()
+
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source ${fuzzers})
+  get_filename_component(program ${source} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "" name ${program})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE headroom_app)
+  if(HEADROOM_FUZZ)
+    target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(${program} PRIVATE fuzz/replay.c)
+  endif()
+  file(GLOB seeds CONFIGURE_DEPENDS fuzz/${name}/*)
+  headroom_add_test(${program} ${program} ${seeds})
+endforeach()

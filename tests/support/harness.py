@@ -1,0 +1,69 @@
+"""What the tests of the built programs share."""
+
+import functools
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("HEADROOM_BUILD", SOURCE / "build")).resolve()
+HEADROOM = BUILD / "bin" / "headroom"
+PUBLIC_DATA = Path(os.environ["HEADROOM_TEST_DATA"]) if os.environ.get("HEADROOM_TEST_DATA") else None
+
+needs_public_data = unittest.skipUnless(PUBLIC_DATA, "HEADROOM_TEST_DATA is not set")
+
+
+@functools.cache
+def has_gpu():
+    command = [HEADROOM, "devices", "--device", "cuda:0"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def parse_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def named(lines, name, **params):
+    """The records of that name whose parameters include those given."""
+    return [r for r in lines if r.get("name") == name and params.items() <= r["params"].items()]
+
+
+class ProgramTest(unittest.TestCase):
+    """Each test gets an empty folder, in which the program runs."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def need_gpu(self):
+        if not has_gpu():
+            self.skipTest("no GPU")
+
+    def headroom(self, *arguments, status=0, env=None, launcher=(), **more):
+        done = subprocess.run(
+            [*launcher, HEADROOM, *map(str, arguments)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=600,
+            check=False,
+            **more,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def measure(self, *arguments, **more):
+        """The lines of results that a measuring command writes."""
+        return parse_lines(self.headroom(*arguments, "--json", "-", **more).stdout)
+
+    def refused(self, *arguments, status=2, **more):
+        """The one line of error that a command fails with."""
+        errors = self.headroom(*arguments, status=status, **more).stderr
+        self.assertEqual(len(errors.splitlines()), 1, errors)
+        return errors
