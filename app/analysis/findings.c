@@ -1,0 +1,240 @@
+/* What is wrong or doubtful. One cause on many devices is one finding, which names the first or the
+ * worst of them. */
+#include "analysis/analysis.h"
+#include "analysis/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FINDINGS = 40, MOST_NAMED = 3 };
+
+static const double STRAGGLER = 0.9; /* of the median of like devices */
+
+/* A finding while its occurrences are counted. */
+typedef struct tally {
+    tone tone;
+    const char *place, *text, *noun;
+    size_t count;
+} tally;
+
+typedef struct collector {
+    analysis *whole;
+    pool *memory;
+    LIST_OF(tally *) tallies;
+} collector;
+
+/* Occurrences with one `cause`, which is interned, are counted as `noun`s under the first's text.
+ */
+static void note(collector *found, const void *cause, tally occurrence) {
+    static const char causes = 0;
+    void **slot = POOL_SLOT(found->memory, &causes, cause);
+    if (!*slot) {
+        occurrence.place = pool_text(found->memory, occurrence.place);
+        *slot =
+            memcpy(pool_alloc(found->memory, sizeof occurrence), &occurrence, sizeof occurrence);
+        LIST_ADD(found->memory, found->tallies, *slot);
+    }
+    ((tally *)*slot)->count++;
+}
+
+static void note_text(collector *found, tone weight, const char *place, const char *noun,
+                      const char *text) {
+    note(found, text, (tally){weight, place, text, noun, 0});
+}
+
+static void check_ending(collector *found, const saved_run *run, const char *place) {
+    const figure *closing = run->closing;
+    if (!closing)
+        note_text(found, TONE_BAD, place, "run",
+                  "The run did not finish: it was killed, or is still going. What it had measured "
+                  "is shown.");
+    else if (closing->status != FIGURE_OK)
+        note_text(found, closing->status == FIGURE_FAILED ? TONE_BAD : TONE_DOUBTFUL, place, "run",
+                  pool_format(found->memory, "The run was cut short: %s", closing->reason));
+}
+
+static void check_device(collector *found, const saved_device *device, const char *run_place) {
+    const phrase place = say_joined(run_place, " ", device->name);
+    if (same_text(fields_text(device->facts, "code"), "ptx"))
+        note_text(found, TONE_DOUBTFUL, place.text, "device",
+                  "This build has no machine code for the GPU, so the driver compiled the kernels "
+                  "from PTX. They may be slower.");
+    if (same_text(device->kind, "debug"))
+        note_text(found, TONE_PLAIN, place.text, "device",
+                  "The debug device is for finding bugs. Its speeds mean nothing.");
+}
+
+static void check_run(collector *found, const saved_run *run) {
+    const analysis *whole = found->whole;
+    const phrase place =
+        whole->host_count > 1 || whole->shares_hosts ? place_of_run(whole, run) : (phrase){""};
+    check_ending(found, run, place.text);
+    for (size_t i = 0; i < run->warnings.count; i++)
+        note_text(found, TONE_DOUBTFUL, place.text, "run", run->warnings.items[i]);
+    for (size_t i = 0; i < run->devices.count; i++)
+        check_device(found, &run->devices.items[i], place.text);
+    for (size_t i = 0; i < run->unavailable.count; i++) {
+        const char *name = fields_text(run->unavailable.items[i], "name");
+        const char *reason = fields_text(run->unavailable.items[i], "reason");
+        if (name && reason)
+            note_text(found, TONE_PLAIN, place.text, "run",
+                      pool_format(found->memory, "%s was not available: %s", name, reason));
+    }
+}
+
+/* NULL if the figure's verdict calls for no finding. */
+static const char *complaint(pool *memory, const char *title, const figure *entry) {
+    const verdict found = verdict_of(entry);
+    if (found == VERDICT_FAILED)
+        return pool_format(memory, "%s failed: %s", title, entry->reason);
+    if (found != VERDICT_BEYOND_LIMIT && found != VERDICT_LOW && found != VERDICT_LITTLE_LOW)
+        return NULL;
+    const phrase standing = text_format(
+        "%s, %s of its limit of %s", say_value(entry->value, entry->unit).text,
+        say_percent(share_of_limit(entry)).text, say_value(entry->limit.value, entry->unit).text);
+    if (found == VERDICT_BEYOND_LIMIT)
+        return pool_format(memory, "%s is %s. Either the figure or the limit is wrong.", title,
+                           standing.text);
+    const expectation *expected = expectation_of(entry);
+    return pool_format(memory, "%s is %s; %s or more is usual. %s", title, standing.text,
+                       say_percent(expected->healthy).text, expected->advice);
+}
+
+static void check_verdict(collector *found, const void *subject, const char *title,
+                          const figure *entry, const char *noun) {
+    const char *text = complaint(found->memory, title, entry);
+    if (!text)
+        return;
+    const verdict kind = verdict_of(entry);
+    const uintptr_t cause[] = {(uintptr_t)subject, kind};
+    note(found, pool_intern(found->memory, cause, sizeof cause),
+         (tally){kind == VERDICT_LITTLE_LOW ? TONE_DOUBTFUL : TONE_BAD,
+                 place_of_figure(found->whole, entry).text, text, noun, 0});
+}
+
+static void check_warnings(collector *found, const char *title, const figure *entry) {
+    for (size_t i = 0; i < entry->warnings.count; i++) {
+        const char *warning = entry->warnings.items[i];
+        note(found, warning,
+             (tally){TONE_DOUBTFUL, place_of_figure(found->whole, entry).text,
+                     pool_format(found->memory, "%s: %s", title, warning), "figure", 0});
+    }
+}
+
+/* Short times scatter too widely from one device to the next for this test. */
+static void check_stragglers(collector *found, const row *line) {
+    const figure *slowest = line->figures.items[0], *typical = line->typical;
+    if (!typical->headline || lower_is_better(typical) || same_text(typical->unit, "1"))
+        return;
+    size_t count = 0;
+    while (count < line->figures.count &&
+           line->figures.items[count]->value < STRAGGLER * fabs(typical->value))
+        count++;
+    if (count == 0)
+        return;
+    const char *text = pool_format(
+        found->memory, "%s is %s, %s below the median of %s.%s", line->title,
+        say_value(slowest->value, slowest->unit).text,
+        say_percent(1 - slowest->value / typical->value).text,
+        say_count(line->figures.count, "like device").text,
+        count > 1 ? text_format(" In all, %zu are over 10%% below it.", count).text : "");
+    note_text(found, TONE_DOUBTFUL, place_of_figure(found->whole, slowest).text, "device", text);
+}
+
+static void check_noise(collector *found, const group *devices) {
+    phrase names = {""};
+    size_t count = 0;
+    for (size_t i = 0; i < devices->rows.count; i++) {
+        const row *line = devices->rows.items[i];
+        if (line->typical->headline && is_noisy(line->typical) && count++ < MOST_NAMED)
+            names = say_joined(names.text, "; ", line->title);
+    }
+    if (count == 0)
+        return;
+    const bool alone = devices->members.count == 1;
+    const char *text = pool_format(
+        found->memory, "Noisy, with a spread over 5%%: %s%s. Other work may share the machine.",
+        names.text,
+        count > MOST_NAMED ? text_format("; and %zu more", count - MOST_NAMED).text : "");
+    note(found, devices,
+         (tally){TONE_DOUBTFUL, alone ? devices->members.items[0]->place : devices->title, text,
+                 "device", 0});
+}
+
+static void check_points(collector *found, const member *device) {
+    for (size_t i = 0; i < device->figures.count; i++) {
+        const figure *point = device->figures.items[i];
+        if (point->headline || point->status != FIGURE_OK || isnan(axis_value(point)))
+            continue;
+        check_warnings(found, point->name, point);
+        if (verdict_of(point) == VERDICT_BEYOND_LIMIT)
+            check_verdict(found, point->name,
+                          text_format("%s (%s)", point->name, say_fields(point->params).text).text,
+                          point, "point");
+    }
+}
+
+static void check_group(collector *found, const group *devices) {
+    for (size_t i = 0; i < devices->rows.count; i++) {
+        const row *line = devices->rows.items[i];
+        for (size_t j = 0; j < line->figures.count; j++) {
+            check_verdict(found, line, line->title, line->figures.items[j], "figure");
+            check_warnings(found, line->title, line->figures.items[j]);
+        }
+        check_stragglers(found, line);
+    }
+    for (size_t i = 0; i < devices->members.count; i++)
+        check_points(found, devices->members.items[i]);
+    check_noise(found, devices);
+}
+
+static void check_files(collector *found) {
+    static const char cut_off = 0;
+    const results *source = found->whole->source;
+    for (size_t i = 0; i < source->warnings.count; i++)
+        note(found, &cut_off, (tally){TONE_DOUBTFUL, "", source->warnings.items[i], "line", 0});
+    if (source->replaced_count > 0)
+        note_text(found, TONE_PLAIN, "", "",
+                  pool_format(found->memory,
+                              "A later run replaces %s measured before. The CSV keeps every run's.",
+                              say_count(source->replaced_count, "record").text));
+    if (found->whole->groups.count == 0)
+        note_text(found, TONE_DOUBTFUL, "", "", "These results hold no figures.");
+}
+
+static finding finding_of(pool *memory, const tally *counted) {
+    const phrase others =
+        counted->count > 1
+            ? text_format(
+                  " (and %s)",
+                  say_count(counted->count - 1, text_format("more %s", counted->noun).text).text)
+            : (phrase){""};
+    return (finding){counted->tone,
+                     pool_format(memory, "%s%s%s%s", counted->place, *counted->place ? ": " : "",
+                                 counted->text, others.text)};
+}
+
+static void publish(const collector *found, tone weight) {
+    size_t count = 0;
+    for (size_t i = 0; i < found->tallies.count; i++)
+        if (found->tallies.items[i]->tone == weight && count++ < MOST_FINDINGS)
+            LIST_ADD(found->memory, found->whole->findings,
+                     finding_of(found->memory, found->tallies.items[i]));
+    if (count > MOST_FINDINGS) {
+        const char *text = pool_format(found->memory, "And %s of this kind, left out for length.",
+                                       say_count(count - MOST_FINDINGS, "more finding").text);
+        LIST_ADD(found->memory, found->whole->findings, ((finding){weight, text}));
+    }
+}
+
+void add_findings(analysis *whole) {
+    collector found = {.whole = whole, .memory = &whole->memory};
+    for (size_t i = 0; i < whole->runs.count; i++)
+        check_run(&found, whole->runs.items[i]);
+    for (size_t i = 0; i < whole->groups.count; i++)
+        check_group(&found, whole->groups.items[i]);
+    check_files(&found);
+    publish(&found, TONE_BAD);
+    publish(&found, TONE_DOUBTFUL);
+    publish(&found, TONE_PLAIN);
+}

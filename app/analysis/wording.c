@@ -1,0 +1,82 @@
+#include "analysis/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+phrase say_value(double value, const char *unit) {
+    if (strcmp(unit, "1") == 0)
+        return text_format("%.6g", value);
+    if (strcmp(unit, "s") == 0 && value >= 999.5)
+        return text_format("%s s", say_number(round(value)).text);
+    return text_quantity(value, unit);
+}
+
+phrase say_number(double value) {
+    if (value != floor(value) || value < 0 || value >= 1e15)
+        return text_format("%.4g", value);
+    const phrase digits = text_format("%.0f", value);
+    phrase marked = {""};
+    char *next = marked.text;
+    for (size_t i = 0, count = strlen(digits.text); i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits.text[i];
+    }
+    return marked;
+}
+
+phrase say_percent(double fraction) {
+    const double percent = 100 * fraction, size = fabs(percent);
+    return text_format(size < 9.95 ? "%.1f%%" : size < 1e5 ? "%.0f%%" : "%.0e%%", percent);
+}
+
+phrase say_factor(double factor) {
+    return text_format(factor < 9.95 ? "%.1f×" : factor < 1e6 ? "%.0f×" : "%.0e×", factor);
+}
+
+bool is_size(const char *name) {
+    const char *last_word = strrchr(name, '_');
+    return strcmp(last_word ? last_word + 1 : name, "bytes") == 0;
+}
+
+phrase say_size(double bytes) {
+    return bytes >= 0 && bytes < 0x1p63 ? text_bytes((uint64_t)bytes) : text_format("%g B", bytes);
+}
+
+phrase say_field(const field *item) {
+    if (item->text)
+        return text_format("%s", item->text);
+    return is_size(item->name) ? say_size(item->number) : say_number(item->number);
+}
+
+phrase say_fields(const fields *list) {
+    phrase all = {""};
+    for (size_t i = 0; i < list->count; i++) {
+        const field *item = &list->items[i];
+        const char *name = !item->text && strcmp(item->name, "bytes") == 0 ? "" : item->name;
+        all = say_joined(all.text, ", ", say_joined(name, " ", say_field(item).text).text);
+    }
+    return all;
+}
+
+phrase say_count(size_t count, const char *noun) {
+    return text_format("%s %s%s", say_number((double)count).text, noun, count == 1 ? "" : "s");
+}
+
+phrase say_joined(const char *first, const char *separator, const char *second) {
+    return text_format("%s%s%s", first, *first && *second ? separator : "", second);
+}
+
+phrase say_exactly(double value) {
+    for (int digits = 15; digits < 17; digits++) {
+        const phrase shorter = text_format("%.*g", digits, value);
+        if (strtod(shorter.text, NULL) == value)
+            return shorter;
+    }
+    return text_format("%.17g", value);
+}
+
+bool same_text(const char *a, const char *b) {
+    return a && b && strcmp(a, b) == 0;
+}

@@ -1,0 +1,82 @@
+#include "report/cells.h"
+
+#include "analysis/wording.h"
+
+#include <math.h>
+
+static phrase remark_on(const group *devices, const figure *entry) {
+    const double cycles = fields_number(entry->details, "cycles");
+    const double capacity = fields_number(entry->details, "capacity_bytes");
+    if (is_workload(entry)) {
+        const figure *roof =
+            devices->members.count == 1 ? binding_roof(devices->members.items[0], entry) : NULL;
+        return roof ? text_format("roof: %s", roof->headline) : (phrase){""};
+    }
+    return say_joined(cycles > 0 ? text_format("%.0f cycles", cycles).text : "", ", ",
+                      capacity > 0 ? text_format("up to %s", say_size(capacity).text).text : "");
+}
+
+static phrase range_of(const analysis *whole, const group *devices, const row *line) {
+    const figure *slowest = line->figures.items[0];
+    const figure *fastest = line->figures.items[line->figures.count - 1];
+    const phrase place = place_of_figure(whole, slowest);
+    if (devices->members.count == 1)
+        return (phrase){""};
+    if (line->figures.count == 1)
+        return text_format("on %s only", place.text);
+    if (slowest->status != FIGURE_OK)
+        return text_format("on %s and %zu more", place.text, line->figures.count - 1);
+    return text_format("%s from %s (%s) to %s", say_number((double)line->figures.count).text,
+                       say_value(slowest->value, slowest->unit).text, place.text,
+                       say_value(fastest->value, fastest->unit).text);
+}
+
+cells cells_of(const analysis *whole, const group *devices, const row *line) {
+    const figure *entry = line->typical;
+    cells made = {.verdict = verdict_words(entry), .range = range_of(whole, devices, line)};
+    if (entry->status != FIGURE_OK)
+        return made;
+    made.value = say_value(entry->value, entry->unit);
+    made.remark = remark_on(devices, entry);
+    if (!isnan(entry->spread))
+        made.spread = say_percent(entry->spread);
+    if (!isnan(share_of_limit(entry)))
+        made.share = say_percent(share_of_limit(entry));
+    return made;
+}
+
+phrase device_summary(const saved_device *device) {
+    const double units = fields_number(device->facts, "units");
+    const double memory = fields_number(device->facts, "memory_bytes");
+    const double generation = fields_number(device->link, "generation");
+    const double width = fields_number(device->link, "width");
+    const bool on_host = same_text(device->kind, "cpu") || same_text(device->kind, "debug");
+    phrase all = {""};
+    if (units > 0)
+        all = text_format("%s %s%s", say_number(units).text, on_host ? "thread" : "multiprocessor",
+                          units == 1 ? "" : "s");
+    if (memory > 0)
+        all = say_joined(all.text, ", ", say_size(memory).text);
+    if (generation > 0 && width > 0)
+        all = say_joined(all.text, ", ", text_format("PCIe %g x%g", generation, width).text);
+    return all;
+}
+
+const char *sweep_title(const sweep *family) {
+    static const char *const titles[][2] = {
+        {"memory.read", "Memory read"},
+        {"memory.write", "Memory write"},
+        {"memory.copy", "Memory copy"},
+        {"memory.triad", "Memory triad"},
+        {"memory.latency", "Latency of a dependent load"},
+        {"cache.bandwidth", "Bandwidth of each memory level"},
+        {"compute.intensity", "From memory-bound to compute-bound"},
+        {"transfer.to_device", "Transfers to the device"},
+        {"transfer.to_host", "Transfers to the host"},
+        {"transfer.duplex", "Transfers both ways at once"},
+    };
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        if (same_text(family->name, titles[i][0]))
+            return titles[i][1];
+    return family->name;
+}

@@ -1,0 +1,141 @@
+#include "results/pool.h"
+
+#include "support/random.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 1 << 16, FIRST_TABLE_SIZE = 1 << 10 };
+
+typedef struct pool_block {
+    struct pool_block *next;
+    size_t used, size;
+    uint64_t words[];
+} pool_block;
+
+typedef struct pool_entry {
+    uint64_t hash;
+    size_t bytes;
+    void *slot;
+    uint64_t words[];
+} pool_entry;
+
+static void *zeroed(size_t count, size_t bytes) {
+    void *memory = calloc(count, bytes);
+    if (!memory) {
+        print_error("out of memory: the results are too large to hold");
+        exit(OUTCOME_FAILED);
+    }
+    return memory;
+}
+
+void pool_destroy(pool *memory) {
+    while (memory->blocks) {
+        pool_block *next = memory->blocks->next;
+        free(memory->blocks);
+        memory->blocks = next;
+    }
+    free(memory->table);
+    *memory = (pool){0};
+}
+
+void *pool_alloc(pool *memory, size_t bytes) {
+    const size_t words = (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    pool_block *block = memory->blocks;
+    if (!block || block->size - block->used < words) {
+        const size_t size = bytes > BLOCK_BYTES ? words : BLOCK_BYTES / sizeof(uint64_t);
+        block = zeroed(1, sizeof *block + size * sizeof(uint64_t));
+        block->next = memory->blocks;
+        block->size = size;
+        memory->blocks = block;
+    }
+    block->used += words;
+    return block->words + block->used - words;
+}
+
+/* A list's capacity is the power of two at or above its count, so it need not be stored. */
+void *pool_grow(pool *memory, void *items, size_t count, size_t item_bytes) {
+    if (count & (count - 1))
+        return items;
+    void *larger = pool_alloc(memory, (count ? 2 * count : 1) * item_bytes);
+    return count ? memcpy(larger, items, count * item_bytes) : larger;
+}
+
+static uint64_t hash_of(const unsigned char *data, size_t bytes) {
+    uint64_t hash = bytes;
+    for (size_t at = 0; at < bytes; at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, data + at, bytes - at < sizeof word ? bytes - at : sizeof word);
+        hash = random_bits(hash, word);
+    }
+    return hash;
+}
+
+/* Where those bytes are in the table, or would be. */
+static pool_entry **place_of(const pool *memory, uint64_t hash, const void *data, size_t bytes) {
+    for (uint64_t at = hash;; at++) {
+        pool_entry **place = &memory->table[at & (memory->table_size - 1)];
+        const pool_entry *entry = *place;
+        if (!entry ||
+            (entry->hash == hash && entry->bytes == bytes && !memcmp(entry->words, data, bytes)))
+            return place;
+    }
+}
+
+static void grow_table(pool *memory) {
+    const pool old = *memory;
+    memory->table_size = old.table_size ? 2 * old.table_size : FIRST_TABLE_SIZE;
+    memory->table = zeroed(memory->table_size, sizeof(pool_entry *));
+    for (size_t i = 0; i < old.table_size; i++) {
+        pool_entry *entry = old.table[i];
+        if (entry)
+            *place_of(memory, entry->hash, entry->words, entry->bytes) = entry;
+    }
+    free(old.table);
+}
+
+static pool_entry *entry_for(pool *memory, const void *data, size_t bytes) {
+    if (2 * memory->entry_count >= memory->table_size)
+        grow_table(memory);
+    const uint64_t hash = hash_of(data, bytes);
+    pool_entry **place = place_of(memory, hash, data, bytes);
+    if (!*place) {
+        pool_entry *entry = pool_alloc(memory, sizeof *entry + bytes);
+        entry->hash = hash;
+        entry->bytes = bytes;
+        memcpy(entry->words, data, bytes);
+        *place = entry;
+        memory->entry_count++;
+    }
+    return *place;
+}
+
+const void *pool_intern(pool *memory, const void *data, size_t bytes) {
+    return entry_for(memory, data, bytes)->words;
+}
+
+const char *pool_text(pool *memory, const char *text) {
+    return pool_intern(memory, text, strlen(text) + 1);
+}
+
+const char *pool_format(pool *memory, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    const size_t bytes = length > 0 ? (size_t)length + 1 : 1;
+    char *text = zeroed(1, bytes);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    const char *kept = pool_text(memory, text);
+    free(text);
+    return kept;
+}
+
+void **pool_slot(pool *memory, const void *const *key, size_t count) {
+    return &entry_for(memory, key, count * sizeof *key)->slot;
+}

@@ -1,0 +1,178 @@
+/* From paths to lines of JSON, with allowance for the line that a killed run left unfinished. */
+#include "results/reader.h"
+
+#include "results/saved.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+results *results_create(void) {
+    return calloc(1, sizeof(results));
+}
+
+void results_destroy(results *all) {
+    if (all)
+        pool_destroy(&all->memory);
+    free(all);
+}
+
+typedef struct source {
+    results *all;
+    const char *name;
+    size_t line;
+    bool has_lines;
+    /* A line that stops short is forgiven only if it turns out to be the last of its run. */
+    size_t unfinished_line;
+} source;
+
+static outcome cannot_read(const char *path, int cause) {
+    return FAIL(OUTCOME_BAD_INPUT, "cannot read %s: %s", path, strerror(cause));
+}
+
+static outcome not_json(const source *from, size_t line, const char *cause) {
+    if (!from->has_lines)
+        return FAIL(OUTCOME_BAD_INPUT,
+                    "%s:%zu: not Headroom results, which are one JSON object a line in UTF-8 (%s)",
+                    from->name, line, cause);
+    return FAIL(OUTCOME_BAD_INPUT, "%s:%zu: bad JSON: %s", from->name, line, cause);
+}
+
+static outcome settle_unfinished(source *from, bool run_is_over) {
+    const size_t line = from->unfinished_line;
+    if (line == 0)
+        return OUTCOME_OK;
+    if (!run_is_over)
+        return not_json(from, line, "the line stops short");
+    pool *memory = &from->all->memory;
+    LIST_ADD(memory, from->all->warnings,
+             pool_format(memory, "%s:%zu: this line was cut off; the rest has been read",
+                         from->name, line));
+    from->unfinished_line = 0;
+    return OUTCOME_OK;
+}
+
+static outcome add_json(source *from, const json_t *line) {
+    TRY(settle_unfinished(from, line_is_context(line)));
+    const outcome result = results_add_line(from->all, line);
+    if (result != OUTCOME_OK)
+        return FAIL(result, "%s:%zu: %s", from->name, from->line, failure_message());
+    from->has_lines = true;
+    return OUTCOME_OK;
+}
+
+/* `ended` says whether a newline followed the text. */
+static outcome read_object(source *from, const char *text, size_t length, bool ended) {
+    json_error_t error;
+    json_t *line = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &error);
+    if (line) {
+        const outcome result = add_json(from, line);
+        json_decref(line);
+        return result;
+    }
+    TRY(settle_unfinished(from, false));
+    const bool stops_short = !ended || json_error_code(&error) == json_error_premature_end_of_input;
+    if (text[0] != '{' || !stops_short)
+        return not_json(from, from->line, error.text);
+    from->unfinished_line = from->line;
+    return OUTCOME_OK;
+}
+
+/* A file system may pad the file of a node that crashed with zero bytes. */
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\0';
+}
+
+static outcome read_trimmed(source *from, const char *text, size_t length, bool ended) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *end = text + length;
+    if (length >= 3 && memcmp(text, byte_order_mark, 3) == 0)
+        text += 3;
+    while (text < end && is_blank(*text))
+        text++;
+    while (text < end && is_blank(end[-1]))
+        end--;
+    return text < end ? read_object(from, text, (size_t)(end - text), ended) : OUTCOME_OK;
+}
+
+/* `cat` joins a file without a final newline to the context line of the next. */
+static outcome read_line(source *from, const char *text, size_t length, bool ended) {
+    static const char opening[] = "{\"schema\":";
+    const char *joint = length ? memmem(text + 1, length - 1, opening, sizeof opening - 1) : NULL;
+    json_t *rest = joint ? json_loadb(joint, length - (size_t)(joint - text), 0, NULL) : NULL;
+    const size_t first = rest ? (size_t)(joint - text) : 0;
+    json_decref(rest);
+    TRY(read_trimmed(from, text, first, false));
+    return read_trimmed(from, text + first, length - first, ended);
+}
+
+static outcome read_lines(source *from, FILE *stream, char *text) {
+    for (int c = 0; c != EOF;) {
+        size_t length = 0;
+        from->line++;
+        while ((c = getc_unlocked(stream)) != EOF && c != '\n') {
+            if (length == LONGEST_RESULTS_LINE)
+                return FAIL(OUTCOME_BAD_INPUT,
+                            "%s:%zu: not Headroom results: the line is longer than 1 MiB",
+                            from->name, from->line);
+            text[length++] = (char)c;
+        }
+        if (c == EOF && ferror(stream))
+            return cannot_read(from->name, errno);
+        TRY(read_line(from, text, length, c != EOF));
+    }
+    TRY(settle_unfinished(from, from->has_lines));
+    return from->has_lines ? OUTCOME_OK
+                           : FAIL(OUTCOME_BAD_INPUT, "%s is empty: it has no results", from->name);
+}
+
+outcome results_read_stream(results *all, FILE *stream, const char *name) {
+    char *text = malloc(LONGEST_RESULTS_LINE);
+    const outcome result = text ? read_lines(&(source){.all = all, .name = name}, stream, text)
+                                : FAIL(OUTCOME_FAILED, "out of memory");
+    free(text);
+    return result;
+}
+
+static outcome read_file(results *all, const char *path) {
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return cannot_read(path, errno);
+    const outcome result = results_read_stream(all, stream, path);
+    fclose(stream);
+    return result;
+}
+
+static int by_file_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static outcome read_tree(results *all, FTS *tree, const char *path) {
+    bool found = false;
+    for (const FTSENT *entry = fts_read(tree); entry; entry = fts_read(tree)) {
+        const char *extension = strrchr(entry->fts_name, '.');
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+            return cannot_read(entry->fts_path, entry->fts_errno);
+        const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE;
+        if (is_file && extension && strcasecmp(extension, ".jsonl") == 0) {
+            TRY(read_file(all, entry->fts_path));
+            found = true;
+        }
+    }
+    return found ? OUTCOME_OK
+                 : FAIL(OUTCOME_BAD_INPUT, "the folder %s has no results (*.jsonl)", path);
+}
+
+outcome results_read_path(results *all, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return read_file(all, path);
+    FTS *tree = fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_file_name);
+    if (!tree)
+        return cannot_read(path, errno);
+    const outcome result = read_tree(all, tree, path);
+    fts_close(tree);
+    return result;
+}
