@@ -12,6 +12,8 @@ target_include_directories(headroom_app PUBLIC . ../lib/private)
 target_link_libraries(headroom_app PUBLIC headroom_static Headroom::hwloc Headroom::jansson
                       OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
 headroom_add_kernels(headroom_app ${portable_kernels} CPU_ONLY ${cpu_kernels})
+target_compile_definitions(headroom_app PUBLIC HEADROOM_CUDA_VERSION="${HEADROOM_CUDA_VERSION}"
+                           HEADROOM_COMPILER="${CMAKE_C_COMPILER_ID}-${CMAKE_C_COMPILER_VERSION}")
 if(HEADROOM_HAVE_MPI)
   target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
   target_link_libraries(headroom_app PRIVATE MPI::MPI_C)

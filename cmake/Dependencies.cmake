@@ -45,6 +45,11 @@ if(HEADROOM_NVCC AND HEADROOM_CUDA_INCLUDE)
 endif()
 headroom_settle(CUDA ${cuda_found}
   "install the CUDA toolkit 12 or 13 (or load its module) and put nvcc on PATH")
+set(HEADROOM_CUDA_VERSION "")
+if(HEADROOM_HAVE_CUDA)
+  execute_process(COMMAND ${HEADROOM_NVCC} --version OUTPUT_VARIABLE banner)
+  string(REGEX REPLACE ".*, V([0-9.]+).*" "\\1" HEADROOM_CUDA_VERSION "${banner}")
+endif()
 # Cached, so that headroom_add_kernels sees it from a parent project too.
 set(HEADROOM_KERNELS_CUDA ${HEADROOM_HAVE_CUDA} CACHE INTERNAL "")
 

@@ -26,7 +26,8 @@ function(_headroom_add_host_variants target source stem folder)
   set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
                    -mprefer-vector-width=512)
   # The debug device borrows ThreadSanitizer's instrumentation, but not its runtime.
-  set(flags_debug -O1 -fno-lto -fno-sanitize=all -fsanitize=thread)
+  set(flags_debug -O1 -fno-lto -fno-sanitize=all -fsanitize=thread -U_FORTIFY_SOURCE
+                  -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
   set(common -fno-fast-math -fno-math-errno -fno-trapping-math -fopenmp-simd
              -ffp-contract=off)
   if(CMAKE_C_COMPILER_ID MATCHES "Clang|IntelLLVM")

@@ -5,7 +5,9 @@
 #include "cli/options.h"
 #include "measure/task.h"
 
-typedef enum entry_kind { ENTRY_PROBE, ENTRY_WORKLOAD } entry_kind;
+typedef enum entry_kind { ENTRY_PROBE = 1, ENTRY_WORKLOAD = 2 } entry_kind;
+
+enum { MAX_ENTRIES = 64 };
 
 typedef struct entry {
     const char *name;
@@ -33,5 +35,9 @@ typedef struct entry {
 /* Every entry, in the order of a survey. */
 extern const entry *const entries[];
 extern const size_t entry_count;
+
+/* `kinds` is one entry_kind, or both. An unknown name gets the nearest as a suggestion. */
+outcome entry_find(const char *name, unsigned kinds, size_t *index);
+void entries_print_help(unsigned kinds, FILE *out);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct task {
     hr_event *start, *stop;
     void **owned;
     size_t owned_count;
+    void *reduced;
 } task;
 
 /* Memory that is freed when the task ends, or sooner by task_free, which accepts NULL. `memory` is
@@ -41,6 +42,10 @@ outcome task_free_bytes(task *work, hr_memory_kind kind, uint64_t *bytes);
 
 /* Copies on the task's stream, and waits. */
 outcome task_copy(task *work, void *to, const void *from, uint64_t bytes);
+
+/* Runs a reduction on the task's stream, and waits for its `bytes` of result on the host. */
+outcome task_reduce(task *work, const hr_kernel *kernel, int64_t count, const void *args,
+                    size_t args_bytes, void *result, size_t bytes);
 
 /* OUTCOME_STOPPED once a signal has come or time has run out. The harness asks between samples;
  * other long loops should too. */

@@ -73,15 +73,21 @@ typedef struct record_origin {
     const char *device;
 } record_origin;
 
-/* The value that `entry` will be written with. */
-double record_value(const record *entry);
+/* The value that `figure` will be written with. */
+double record_value(const record *figure);
 
 /* A new reference, or NULL when out of memory. `status` is "ok", or "skipped" or "failed" with a
  * reason. */
-json_t *record_to_json(const record *entry, const record_origin *origin, const char *status,
+json_t *record_to_json(const record *figure, const record_origin *origin, const char *status,
                        const char *reason);
 
 /* A JSON string from bytes that may not be UTF-8, such as a path: others become '?'. */
 json_t *json_from_text(const char *text);
+
+/* Each sets a key unless there is nothing to say: no text, a zero, or an empty object or array.
+ * The last takes over the reference to `child`. */
+void json_put_text(json_t *object, const char *key, const char *text);
+void json_put_number(json_t *object, const char *key, double number);
+void json_put_filled(json_t *object, const char *key, json_t *child);
 
 #endif

@@ -22,6 +22,8 @@ const char *failure_message(void);
 /* Sets the message and gives `code`. A macro, so that static analysis sees the code. */
 #define FAIL(code, ...) (failure_set(__VA_ARGS__), (outcome)(code))
 
+#define OUT_OF_MEMORY() FAIL(OUTCOME_FAILED, "out of memory")
+
 /* Takes over the library's status and message. */
 static inline outcome from_library(hr_status status) {
     if (status == HR_OK)

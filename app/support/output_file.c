@@ -1,6 +1,7 @@
 #include "support/output_file.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,22 @@ void output_discard(output_file *file) {
     free(file->temporary);
     free(file->path);
     *file = (output_file){0};
+}
+
+outcome move_aside(const char *path, const char *suffix) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return OUTCOME_OK;
+    char other[PATH_MAX + 32];
+    unsigned number = 0;
+    do
+        snprintf(other, sizeof other, "%.*s.%u%s", (int)(strlen(path) - strlen(suffix)), path,
+                 ++number, suffix);
+    while (lstat(other, &status) == 0);
+    if (rename(path, other) != 0)
+        return cannot_write(path);
+    print_error("the earlier %s is kept as %s", path, other);
+    return OUTCOME_OK;
 }
 
 outcome make_folders(const char *path) {

@@ -21,6 +21,10 @@ outcome output_commit(output_file *file);
 /* Removes what was not committed. Accepts a zeroed or committed file. */
 void output_discard(output_file *file);
 
+/* If `path` is a file with something in it, renames it by putting the first free number before
+ * `suffix`, with which it ends: report.html becomes report.1.html. Says so on standard error. */
+outcome move_aside(const char *path, const char *suffix);
+
 /* Creates a folder and its parents. */
 outcome make_folders(const char *path);
 

@@ -81,6 +81,16 @@ phrase text_suggestion(const char *typed, const char *prefix, const char *const 
     return nearest ? text_format(" (did you mean '%s%s'?)", prefix, nearest) : (phrase){""};
 }
 
+bool text_next_item(const char **list, phrase *item) {
+    const char *start = *list + strspn(*list, ", ");
+    const size_t length = strcspn(start, ", ");
+    *item = text_format("%.*s", (int)length, start);
+    for (char *c = item->text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    *list = start + length;
+    return length > 0;
+}
+
 void text_make_printable(char *text) {
     for (; *text; text++)
         if (iscntrl((unsigned char)*text))

@@ -4,6 +4,7 @@
 
 #include "support/outcome.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,6 +26,9 @@ phrase text_bytes(uint64_t bytes);
 /* " (did you mean 'PREFIXname'?)" for the nearest of `names`, or "" when none is near. */
 phrase text_suggestion(const char *typed, const char *prefix, const char *const *names,
                        size_t count);
+
+/* Takes the next item, in lower case, from a list parted by commas or spaces. False at its end. */
+bool text_next_item(const char **list, phrase *item);
 
 /* Replaces control characters with '?', so that a user's text cannot steer a terminal. */
 void text_make_printable(char *text);

@@ -32,6 +32,10 @@
 #define HR_ENTER_(span) (void)0
 #define HR_ATOMIC_ HR_FUNCTION
 #define HR_NOTE_ATOMIC_(at) (void)0
+#define HR_LOAD_(at, to) __atomic_load(at, to, __ATOMIC_RELAXED)
+#define HR_FETCH_ADD_(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
+#define HR_SWAP_(at, expected, next)                                                               \
+    __atomic_compare_exchange(at, expected, next, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 #endif
 
 #define HR_SLOTS sizeof(*hr_threads_)
@@ -89,21 +93,21 @@ extern const hr_module_ HR_MODULE_;
     HR_ATOMIC_ type hr_atomic_##operation##_##type##_(type *at, type value) {                      \
         type old, next;                                                                            \
         HR_NOTE_ATOMIC_(at);                                                                       \
-        __atomic_load(at, &old, __ATOMIC_RELAXED);                                                 \
+        HR_LOAD_(at, &old);                                                                        \
         do                                                                                         \
             next = update;                                                                         \
-        while (!__atomic_compare_exchange(at, &old, &next, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)); \
+        while (!HR_SWAP_(at, &old, &next));                                                        \
         return old;                                                                                \
     }
 
 #define HR_INTEGER_ATOMICS_(type)                                                                  \
     HR_ATOMIC_ type hr_atomic_add_##type##_(type *at, type value) {                                \
         HR_NOTE_ATOMIC_(at);                                                                       \
-        return __atomic_fetch_add(at, value, __ATOMIC_RELAXED);                                    \
+        return HR_FETCH_ADD_(at, value);                                                           \
     }                                                                                              \
     HR_ATOMIC_ type hr_atomic_cas_##type##_(type *at, type expected, type value) {                 \
         HR_NOTE_ATOMIC_(at);                                                                       \
-        __atomic_compare_exchange_n(at, &expected, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);  \
+        (void)HR_SWAP_(at, &expected, &value);                                                     \
         return expected;                                                                           \
     }                                                                                              \
     HR_ATOMIC_UPDATE_(min, type, value < old ? value : old)                                        \

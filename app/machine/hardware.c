@@ -1,0 +1,137 @@
+#include "machine/hardware.h"
+
+#include <headroom_private.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const arithmetic_records[ARITHMETIC_COUNT] = {"compute.fp64", "compute.fp32",
+                                                          "compute.fp16", "compute.int32"};
+
+/* Twice the multiply-adds a clock in the CUDA programming guide's table of throughputs. */
+static const struct gpu_chip {
+    int major, minor;
+    const char *name;
+    double per_clock[ARITHMETIC_COUNT], l1_per_clock;
+} gpu_chips[] = {
+    {7, 0, "Volta", {64, 128, 256, 128}, 128},  {7, 5, "Turing", {4, 128, 256, 128}, 0},
+    {8, 0, "Ampere", {64, 128, 512, 128}, 128}, {8, 6, "Ampere", {4, 256, 0, 128}, 0},
+    {8, 9, "Ada", {4, 256, 256, 128}, 0},       {9, 0, "Hopper", {128, 256, 512, 128}, 128},
+    {10, 0, "Blackwell", {128, 256, 0, 0}, 0},
+};
+
+/* Vector multiply-add units times their lanes. Models that came with one or two units, such as
+ * Skylake's, are left out. */
+static const struct cpu_chip {
+    const char *vendor;
+    long family, first_model, last_model;
+    const char *name;
+    double per_clock[ARITHMETIC_COUNT], l1_per_clock;
+} cpu_chips[] = {
+    {"AuthenticAMD", 0x17, 0x00, 0x2f, "Zen", {8, 16, 0, 0}, 32},
+    {"AuthenticAMD", 0x17, 0x30, 0xff, "Zen 2", {16, 32, 0, 0}, 64},
+    {"AuthenticAMD", 0x19, 0x10, 0x1f, "Zen 4", {16, 32, 0, 32}, 64},
+    {"AuthenticAMD", 0x19, 0x00, 0x5f, "Zen 3", {16, 32, 0, 32}, 64},
+    {"AuthenticAMD", 0x19, 0x60, 0xaf, "Zen 4", {16, 32, 0, 32}, 64},
+    {"AuthenticAMD", 0x1a, 0x00, 0x1f, "Zen 5", {32, 64, 0, 0}, 128},
+    {"GenuineIntel", 6, 0x3f, 0x3f, "Haswell", {16, 32, 0, 0}, 64},
+    {"GenuineIntel", 6, 0x4f, 0x4f, "Broadwell", {16, 32, 0, 0}, 64},
+    {"GenuineIntel", 6, 0x6a, 0x6a, "Ice Lake", {32, 64, 0, 0}, 128},
+    {"GenuineIntel", 6, 0x8f, 0x8f, "Sapphire Rapids", {32, 64, 0, 0}, 128},
+    {"GenuineIntel", 6, 0xcf, 0xcf, "Emerald Rapids", {32, 64, 0, 0}, 128},
+    {"GenuineIntel", 6, 0xad, 0xad, "Granite Rapids", {32, 64, 0, 0}, 128},
+};
+
+static hardware cpu_hardware(const machine *node, const hr_device_info *info) {
+    hardware found = {.unit_name = "core",
+                      .units = info->units < node->cores ? info->units : node->cores,
+                      .memory_basis = {"the number and speed of the memory channels are hidden "
+                                       "from a process without privileges"}};
+    const long family = strtol(machine_cpu_fact(node, "CPUFamilyNumber"), NULL, 10);
+    const long model = strtol(machine_cpu_fact(node, "CPUModelNumber"), NULL, 10);
+    for (const struct cpu_chip *c = cpu_chips; c < cpu_chips + COUNT_OF(cpu_chips); c++) {
+        if (strcmp(c->vendor, machine_cpu_fact(node, "CPUVendor")) != 0 || family != c->family ||
+            model < c->first_model || model > c->last_model)
+            continue;
+        found.chip = c->name;
+        found.l1_per_clock = c->l1_per_clock;
+        memcpy(found.per_clock, c->per_clock, sizeof found.per_clock);
+        break;
+    }
+    return found;
+}
+
+static void find_gpu_chip(hardware *found, const hr_gpu_facts *facts, const char *model) {
+    for (const struct gpu_chip *c = gpu_chips; c < gpu_chips + COUNT_OF(gpu_chips); c++) {
+        if (c->major != facts->major || c->minor != facts->minor)
+            continue;
+        found->chip = c->name;
+        found->l1_per_clock = c->l1_per_clock;
+        memcpy(found->per_clock, c->per_clock, sizeof found->per_clock);
+    }
+    /* These Hopper cards are sold with most of their FP64 units off. */
+    if (strstr(model, "H800") || (strstr(model, "H20") && !strstr(model, "H200")))
+        found->per_clock[FP64] = 0;
+}
+
+static void find_link(hardware *found, const hr_gpu_facts *facts) {
+    /* Bits a second on one lane, after the line code. */
+    static const double lane[] = {0,
+                                  2.5e9 * 8 / 10,
+                                  5e9 * 8 / 10,
+                                  8e9 * 128 / 130,
+                                  16e9 * 128 / 130,
+                                  32e9 * 128 / 130,
+                                  64e9 * 242 / 256};
+    if (facts->coherent_link) {
+        found->link_basis = (phrase){"the link to the host is not PCIe"};
+        return;
+    }
+    found->link = nvml_link(found->card);
+    if (found->link.generation < COUNT_OF(lane))
+        found->link_speed = lane[found->link.generation] * found->link.width / 8;
+    found->link_basis = found->link_speed > 0
+                            ? text_format("PCIe %u x%u on the wire, before packet headers",
+                                          found->link.generation, found->link.width)
+                            : (phrase){"NVML does not give the PCIe link"};
+}
+
+static hardware gpu_hardware(hr_device *device, const hr_device_info *info) {
+    const hr_gpu_facts *facts = hr_gpu_facts_of(device);
+    hardware found = {.unit_name = "SM",
+                      .units = info->units,
+                      .max_clock_hz = 1e3 * facts->clock_khz,
+                      .memory_speed = 2e3 * facts->memory_clock_khz * facts->memory_bus_bits / 8,
+                      .card = nvml_find(info->pci_address)};
+    found.memory_basis = text_format("pin rate: %d MHz x 2 x %d bits",
+                                     facts->memory_clock_khz / 1000, facts->memory_bus_bits);
+    find_gpu_chip(&found, facts, info->model);
+    find_link(&found, facts);
+    return found;
+}
+
+hardware hardware_of(const machine *node, hr_device *device, const hr_device_info *info) {
+    if (info->kind == HR_DEVICE_DEBUG)
+        return (hardware){.unit_name = "core", .memory_basis = {"this device is not for speed"}};
+    return info->kind == HR_DEVICE_CPU ? cpu_hardware(node, info) : gpu_hardware(device, info);
+}
+
+limit hardware_memory_limit(const hardware *chip) {
+    return (limit){chip->memory_speed, "hardware", chip->memory_basis.text};
+}
+
+limit hardware_link_limit(const hardware *chip) {
+    return (limit){chip->link_speed, "hardware", chip->link_basis.text};
+}
+
+limit hardware_clock_limit(const hardware *chip, double per_clock, const char *what, int units,
+                           double clock_hz, phrase *basis) {
+    const double clock = clock_hz > 0 ? clock_hz : chip->max_clock_hz;
+    if (per_clock == 0)
+        return (limit){.basis = "Headroom has no figure for this chip"};
+    if (clock == 0)
+        return (limit){.basis = "the clock is not known"};
+    *basis = text_format("%s: %g %s a clock x %d %s%s x %s %s", chip->chip, per_clock, what, units,
+                         chip->unit_name, units == 1 ? "" : "s", text_quantity(clock, "Hz").text,
+                         clock_hz > 0 ? "under this load" : "at most");
+    return (limit){per_clock * units * clock, "hardware", basis->text};
+}

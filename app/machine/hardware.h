@@ -1,0 +1,41 @@
+/* A device's nominal limits. What is not known for a chip is 0, never a guess. */
+#ifndef APP_MACHINE_HARDWARE_H
+#define APP_MACHINE_HARDWARE_H
+
+#include "machine/machine.h"
+#include "machine/nvml.h"
+#include "results/record.h"
+
+#include <headroom/device.h>
+
+typedef enum arithmetic { FP64, FP32, FP16, INT32, ARITHMETIC_COUNT } arithmetic;
+
+/* The record that holds each peak: "compute.fp64". */
+extern const char *const arithmetic_records[ARITHMETIC_COUNT];
+
+typedef struct hardware {
+    const char *chip;      /* "Hopper", "Zen 4"; NULL if unknown */
+    const char *unit_name; /* "SM" or "core" */
+    int units;
+    double per_clock[ARITHMETIC_COUNT]; /* operations of one unit; a multiply-add is two */
+    double l1_per_clock;                /* bytes that one unit can load */
+    double max_clock_hz;
+    double memory_speed; /* B/s at the pins */
+    double link_speed;   /* B/s each way on the wire */
+    phrase memory_basis, link_basis;
+    pcie_link link;
+    nvml_card *card;
+} hardware;
+
+hardware hardware_of(const machine *node, hr_device *device, const hr_device_info *info);
+
+/* These limits point into `chip`. */
+limit hardware_memory_limit(const hardware *chip);
+limit hardware_link_limit(const hardware *chip);
+
+/* `per_clock` of `what` on each of `units`, at `clock_hz` as seen under the load, or with 0 at the
+ * top clock. The limit points into `basis`. */
+limit hardware_clock_limit(const hardware *chip, double per_clock, const char *what, int units,
+                           double clock_hz, phrase *basis);
+
+#endif

@@ -1,0 +1,93 @@
+/* Declared here because a CUDA installation can lack nvml.h. Every call gives 0 for success. */
+#include "machine/nvml.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum { CLOCK_SM = 1 };
+
+static struct {
+    int (*init)(void);
+    int (*by_address)(const char *address, nvml_card **card);
+    int (*driver_version)(char *text, unsigned bytes);
+    int (*max_generation)(nvml_card *card, unsigned *generation);
+    int (*width)(nvml_card *card, unsigned *width);
+    int (*max_width)(nvml_card *card, unsigned *width);
+    int (*clock)(nvml_card *card, int which, unsigned *megahertz);
+    int (*throttle_reasons)(nvml_card *card, unsigned long long *reasons);
+} call;
+
+static const struct {
+    void *slot;
+    const char *name;
+} symbols[] = {
+    {&call.init, "nvmlInit_v2"},
+    {&call.by_address, "nvmlDeviceGetHandleByPciBusId_v2"},
+    {&call.driver_version, "nvmlSystemGetDriverVersion"},
+    {&call.max_generation, "nvmlDeviceGetMaxPcieLinkGeneration"},
+    {&call.width, "nvmlDeviceGetCurrPcieLinkWidth"},
+    {&call.max_width, "nvmlDeviceGetMaxPcieLinkWidth"},
+    {&call.clock, "nvmlDeviceGetClockInfo"},
+    {&call.throttle_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons"},
+};
+
+static bool load(void) {
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    for (size_t i = 0; library && i < COUNT_OF(symbols); i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return false;
+        memcpy(symbols[i].slot, &address, sizeof address);
+    }
+    return library && call.init() == 0;
+}
+
+static bool ready(void) {
+    static bool tried, loaded;
+    if (!tried)
+        loaded = load();
+    tried = true;
+    return loaded;
+}
+
+nvml_card *nvml_find(const char *pci_address) {
+    nvml_card *card = NULL;
+    return ready() && call.by_address(pci_address, &card) == 0 ? card : NULL;
+}
+
+pcie_link nvml_link(nvml_card *card) {
+    pcie_link link = {0};
+    if (card && call.max_generation(card, &link.generation) == 0 &&
+        call.width(card, &link.width) == 0 && call.max_width(card, &link.max_width) == 0)
+        return link;
+    return (pcie_link){0};
+}
+
+phrase nvml_driver_version(void) {
+    phrase version = {""};
+    return ready() && call.driver_version(version.text, sizeof version.text) == 0 ? version
+                                                                                  : (phrase){""};
+}
+
+double nvml_clock_hz(nvml_card *card) {
+    unsigned megahertz = 0;
+    return card && call.clock(card, CLOCK_SM, &megahertz) == 0 ? 1e6 * megahertz : 0;
+}
+
+const char *nvml_throttle_reason(nvml_card *card) {
+    static const struct {
+        unsigned long long bits;
+        const char *text;
+    } reasons[] = {{0x20 | 0x40, "temperature"},
+                   {0x80, "the power supply's brake"},
+                   {0x08, "a hardware slowdown"},
+                   {0x04, "the power cap"}};
+    unsigned long long bits = 0;
+    if (!card || call.throttle_reasons(card, &bits) != 0)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        if (bits & reasons[i].bits)
+            return reasons[i].text;
+    return NULL;
+}

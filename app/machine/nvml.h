@@ -1,0 +1,25 @@
+/* NVIDIA's management library, opened at run time. Everything in it is optional: without it, or
+ * with a NULL card, each call gives zero. Nothing here changes a setting. */
+#ifndef APP_MACHINE_NVML_H
+#define APP_MACHINE_NVML_H
+
+#include "support/text.h"
+
+typedef struct nvml_card nvml_card;
+
+/* By address, since NVML and CUDA number cards differently. NULL if it cannot be had. */
+nvml_card *nvml_find(const char *pci_address);
+
+typedef struct pcie_link {
+    unsigned generation; /* the highest that card and slot share; an idle link runs lower */
+    unsigned width, max_width;
+} pcie_link;
+
+pcie_link nvml_link(nvml_card *card);
+phrase nvml_driver_version(void);
+double nvml_clock_hz(nvml_card *card);
+
+/* What is holding the clock down now, or NULL. */
+const char *nvml_throttle_reason(nvml_card *card);
+
+#endif

@@ -1,0 +1,43 @@
+/* This process's place in a parallel job. Alone, it is rank 0 of 1 and MPI is never started. The
+ * collective calls then do nothing, as they do among ranks that no MPI connects. */
+#ifndef APP_MEASURE_JOB_H
+#define APP_MEASURE_JOB_H
+
+#include "support/text.h"
+
+#include <stdbool.h>
+
+typedef struct job {
+    int rank, ranks, local_rank;
+    bool connected; /* by MPI, with more than one rank */
+    char host[256];
+    const char *id; /* the batch system's, or NULL */
+    char **command; /* as typed, ending in NULL */
+} job;
+
+outcome job_remember_command(int argc, char **argv);
+
+/* The first call starts MPI if a launcher started this process among others. Collective then. */
+const job *job_get(void);
+void job_finish(void);
+
+/* "" in a build without MPI. Does not start it. */
+phrase job_mpi_version(void);
+
+void job_barrier(void);
+
+/* Replaces `value` with the largest on any rank. */
+double job_max(double value);
+
+/* The worst of every rank's outcome. The lowest rank that has it keeps its message; the others'
+ * become empty, so that a common error is printed once. */
+outcome job_agree(outcome own);
+
+/* On rank 0, calls `take` with each other rank's text in turn, and gives its first failure. */
+outcome job_collect(const char *text, size_t bytes,
+                    outcome (*take)(void *state, const char *text, size_t bytes), void *state);
+
+/* Expands %h, %r and %j to the host, rank and job, and %% to %. "" stays "". The caller frees. */
+outcome job_expand_path(const char *pattern, char **path);
+
+#endif

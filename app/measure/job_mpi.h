@@ -1,0 +1,10 @@
+/* The part of the job that talks to MPI. It also defines job.h's collective calls. */
+#ifndef APP_MEASURE_JOB_MPI_H
+#define APP_MEASURE_JOB_MPI_H
+
+#include "measure/job.h"
+
+/* Starts MPI, and takes the ranks from it if it connects this process to others. */
+void job_mpi_start(job *self);
+
+#endif

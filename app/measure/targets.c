@@ -1,0 +1,120 @@
+#include "measure/targets.h"
+
+#include "measure/common_kernels.h"
+#include "measure/job.h"
+
+#include <headroom_private.h>
+#include <string.h>
+
+static const struct {
+    hr_device_kind kind;
+    const char *name;
+} gpu_kinds[] = {{HR_DEVICE_CUDA, "cuda"}, {HR_DEVICE_HIP, "hip"}};
+
+/* Loading one kernel shows at once whether this build has code for the GPU. */
+static outcome inspect(target *opened, const machine *node) {
+    opened->info.size = sizeof opened->info;
+    TRY_HR(hr_device_describe(opened->device, &opened->info));
+    opened->on_gpu = opened->info.kind != HR_DEVICE_CPU && opened->info.kind != HR_DEVICE_DEBUG;
+    hr_gpu_kernel_facts facts = {0};
+    if (opened->on_gpu)
+        TRY_HR(hr_gpu_kernel_describe(opened->device, &empty_kernel, &facts));
+    opened->from_ptx = facts.from_ptx;
+    opened->hardware = hardware_of(node, opened->device, &opened->info);
+    return OUTCOME_OK;
+}
+
+static bool is_listed(const target_list *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].info.name, name) == 0)
+            return true;
+    return false;
+}
+
+static outcome add_named(target_list *list, const machine *node, const char *name) {
+    if (list->count == MAX_TARGETS)
+        return FAIL(OUTCOME_BAD_INPUT, "more than %d devices", MAX_TARGETS);
+    target opened = {0};
+    const hr_status status = hr_device_open(name, NULL, &opened.device);
+    if (status == HR_ERROR_ARGUMENT)
+        return FAIL(OUTCOME_BAD_INPUT, "%s", hr_error_message());
+    TRY_HR(status);
+    const outcome result = inspect(&opened, node);
+    if (result == OUTCOME_OK && !is_listed(list, opened.info.name))
+        list->items[list->count++] = opened;
+    else
+        hr_device_close(opened.device);
+    return result;
+}
+
+/* The reason comes without the device's name before it. */
+static void note_unavailable(target_list *list, const char *name, const char *reason) {
+    const size_t length = strlen(name);
+    if (strncmp(reason, name, length) == 0 && reason[length] == ':')
+        reason += length + 2;
+    json_array_append_new(list->unavailable,
+                          json_pack("{s:s, s:o}", "name", name, "reason", json_from_text(reason)));
+}
+
+/* Adds every GPU, or only this rank's. Those that cannot be used are noted. */
+static void add_gpus(target_list *list, const machine *node, bool own_only) {
+    for (size_t k = 0; k < COUNT_OF(gpu_kinds); k++) {
+        int32_t count = 0;
+        const bool found = hr_device_count(gpu_kinds[k].kind, &count) == HR_OK;
+        /* Where one vendor's driver was sought, that another's is not built is no news. */
+        if (!found && (k == 0 || strncmp(hr_error_message(), "not built", 9) != 0))
+            note_unavailable(list, gpu_kinds[k].name, hr_error_message());
+        for (int32_t i = 0; i < count; i++) {
+            const phrase name = text_format("%s:%d", gpu_kinds[k].name, i);
+            if ((!own_only || i == job_get()->local_rank % count) &&
+                add_named(list, node, name.text) != OUTCOME_OK)
+                note_unavailable(list, name.text, failure_message());
+        }
+    }
+}
+
+static outcome add_own_gpu(target_list *list, const machine *node) {
+    const size_t known = json_array_size(list->unavailable);
+    add_gpus(list, node, true);
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].on_gpu)
+            return OUTCOME_OK;
+    const json_t *absent = json_array_get(list->unavailable, known);
+    return FAIL(OUTCOME_UNAVAILABLE, "%s: %s", json_string_value(json_object_get(absent, "name")),
+                json_string_value(json_object_get(absent, "reason")));
+}
+
+static outcome add_word(target_list *list, const machine *node, const char *word) {
+    static const char *const names[] = {"cpu", "gpu", "all", "debug", "cuda:0", "hip:0"};
+    if (strcmp(word, "gpu") == 0)
+        return add_own_gpu(list, node);
+    if (strcmp(word, "all") == 0) {
+        add_gpus(list, node, false);
+        return add_named(list, node, "cpu");
+    }
+    const outcome result = add_named(list, node, word);
+    if (result != OUTCOME_BAD_INPUT || strcmp(word, "cpu") == 0)
+        return result;
+    return FAIL(result, "unknown device '%s'%s; use cpu, debug, cuda:N, hip:N, gpu or all", word,
+                text_suggestion(word, "", names, COUNT_OF(names)).text);
+}
+
+outcome targets_open(target_list *list, const machine *node, const char *names,
+                     default_targets fallback) {
+    list->unavailable = json_array();
+    if (!names) {
+        add_gpus(list, node, fallback == FASTEST_DEVICE || job_get()->ranks > 1);
+        return fallback == FASTEST_DEVICE && list->count > 0 ? OUTCOME_OK
+                                                             : add_named(list, node, "cpu");
+    }
+    for (phrase word; text_next_item(&names, &word);)
+        TRY(add_word(list, node, word.text));
+    return list->count ? OUTCOME_OK : FAIL(OUTCOME_BAD_INPUT, "--device names no device");
+}
+
+void targets_close(target_list *list) {
+    for (; list->count > 0; list->count--)
+        hr_device_close(list->items[list->count - 1].device);
+    json_decref(list->unavailable);
+    list->unavailable = NULL;
+}

@@ -1,0 +1,88 @@
+/* The table that a back end fills, and the handles as back ends see them. The public calls check
+ * their arguments before they reach a back end. A `close` is also given a half-opened object. */
+#ifndef LIB_DEVICE_BACKEND_H
+#define LIB_DEVICE_BACKEND_H
+
+#include "core/error.h"
+#include "device/command.h"
+
+#include <stdbool.h>
+
+typedef struct hr_backend hr_backend;
+
+struct hr_device {
+    const hr_backend *backend;
+    hr_device_kind kind;
+    int32_t ordinal, units;
+    char name[24], model[128], architecture[32], pci_address[24];
+    void *state;
+};
+
+struct hr_stream {
+    hr_device *device;
+    void *native;
+    bool wrapped, recording;
+    void *partials;           /* of reductions; allocated by the first */
+    hr_command_list recorded; /* of the graph under way, where the back end has no graphs */
+    void *state;
+};
+
+struct hr_event {
+    hr_device *device;
+    bool recorded;
+    void *state;
+};
+
+struct hr_graph {
+    hr_stream *stream;
+    hr_command_list commands;
+    void *state;
+};
+
+typedef struct hr_graph_calls {
+    hr_status (*begin)(hr_stream *stream);
+    hr_status (*end)(hr_stream *stream, void **state);
+    hr_status (*launch)(hr_graph *graph);
+    void (*close)(hr_graph *graph);
+} hr_graph_calls;
+
+/* Calls marked optional may be NULL. */
+struct hr_backend {
+    hr_status (*count)(hr_device_kind kind, int32_t *count); /* optional: there is one */
+    hr_status (*open)(hr_device *device, const hr_device_options *options);
+    void (*close)(hr_device *device);
+
+    hr_status (*memory)(hr_device *device, uint64_t *total, uint64_t *available);
+    hr_status (*alloc)(hr_device *device, hr_memory_kind kind, uint64_t bytes, void **memory);
+    void (*free)(hr_device *device, void *memory);
+
+    hr_status (*kernel_load)(hr_device *device, const hr_kernel *kernel);
+    hr_status (*submit)(hr_stream *stream, const hr_command *command);
+
+    hr_status (*stream_open)(hr_stream *stream); /* optional, as are the next two */
+    void (*stream_close)(hr_stream *stream);
+    hr_status (*stream_wait)(hr_stream *stream);
+
+    hr_status (*event_open)(hr_event *event);
+    void (*event_close)(hr_event *event);
+    hr_status (*event_wait)(hr_event *event); /* optional */
+    hr_status (*event_seconds)(hr_event *start, hr_event *stop, double *seconds);
+
+    const hr_graph_calls *graphs; /* optional: a graph is then a list of commands, submitted anew */
+};
+
+extern const hr_backend hr_cpu_backend, hr_debug_backend, hr_gpu_backend;
+
+/* Hands a command to the back end, or to the graph that is being recorded. */
+hr_status hr_stream_submit(hr_stream *stream, const hr_command *command);
+
+/* Refuses `call` while a graph is being recorded. */
+hr_status hr_stream_not_recording(const hr_stream *stream, const char *call);
+
+/* Refuses at once what the host could only give by swapping or by killing a process. */
+hr_status hr_host_can_give(uint64_t bytes);
+
+/* kernel_load for the devices that run on the host. */
+hr_status hr_host_kernel_load(hr_device *device, const hr_kernel *kernel);
+
+#endif

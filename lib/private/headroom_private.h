@@ -1,0 +1,44 @@
+/* What the program's probes need from the library beyond its public API. Not installed, and
+ * hidden in the shared library. */
+#ifndef HEADROOM_PRIVATE_H
+#define HEADROOM_PRIVATE_H
+
+#include <headroom/device.h>
+#include <stdbool.h>
+
+/* A monotonic clock. */
+double hr_clock_seconds(void);
+
+typedef struct hr_host_memory {
+    uint64_t total, available; /* within the limit */
+    uint64_t limit;            /* the tightest of the cgroups' and the process's; 0 for none */
+} hr_host_memory;
+
+/* `root` is "", or a folder that stands for / in a test. */
+hr_host_memory hr_host_memory_read(const char *root);
+
+typedef struct hr_gpu_facts {
+    int major, minor; /* compute capability */
+    int clock_khz, memory_clock_khz, memory_bus_bits;
+    int l2_bytes, shared_bytes_per_unit, threads_per_unit;
+    int managed_migrates; /* managed pages move on demand */
+    int coherent_link;    /* it shares the host's page tables, over a link that is not PCIe */
+    int driver_version;
+    unsigned char uuid[16];
+} hr_gpu_facts;
+
+/* These three are for GPUs alone. */
+const hr_gpu_facts *hr_gpu_facts_of(const hr_device *device);
+
+typedef struct hr_gpu_kernel_facts {
+    int blocks_per_unit; /* that can be resident at once */
+    bool from_ptx;       /* the driver had to compile it */
+} hr_gpu_kernel_facts;
+
+hr_status hr_gpu_kernel_describe(hr_device *device, const hr_kernel *kernel,
+                                 hr_gpu_kernel_facts *facts);
+
+/* Queues the migration of managed memory. */
+hr_status hr_gpu_prefetch(hr_stream *stream, void *memory, uint64_t bytes, bool to_device);
+
+#endif
