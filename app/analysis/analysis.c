@@ -27,11 +27,9 @@ phrase analysis_origin(const analysis *whole) {
     for (size_t i = 1; i < whole->runs.count; i++)
         if (strcmp(whole->runs.items[i]->time, latest->time) > 0)
             latest = whole->runs.items[i];
-    const char *time = latest->time;
-    const bool is_utc = strlen(time) == 20 && time[10] == 'T' && time[19] == 'Z';
     return say_joined(whole->host_count > 1 ? say_count(whole->host_count, "host").text
                                             : latest->host,
-                      ", ", is_utc ? text_format("%.10s %.5s UTC", time, time + 11).text : time);
+                      ", ", say_time(latest->time).text);
 }
 
 bool row_is_key(const row *line) {

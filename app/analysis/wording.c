@@ -1,5 +1,6 @@
 #include "analysis/wording.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,9 +36,13 @@ phrase say_factor(double factor) {
     return text_format(factor < 9.95 ? "%.1f×" : factor < 1e6 ? "%.0f×" : "%.0e×", factor);
 }
 
+static bool ends_in(const char *name, const char *word) {
+    const char *last = strrchr(name, '_');
+    return strcmp(last ? last + 1 : name, word) == 0;
+}
+
 bool is_size(const char *name) {
-    const char *last_word = strrchr(name, '_');
-    return strcmp(last_word ? last_word + 1 : name, "bytes") == 0;
+    return ends_in(name, "bytes") || strcmp(name, "memory_limit") == 0;
 }
 
 phrase say_size(double bytes) {
@@ -47,15 +52,35 @@ phrase say_size(double bytes) {
 phrase say_field(const field *item) {
     if (item->text)
         return text_format("%s", item->text);
+    if (ends_in(item->name, "clock") && item->number >= 1e6)
+        return say_value(item->number, "Hz");
     return is_size(item->name) ? say_size(item->number) : say_number(item->number);
+}
+
+phrase say_field_name(const field *item) {
+    phrase name = text_format("%s", item->name);
+    if (!item->text && ends_in(name.text, "bytes")) {
+        char *last = strrchr(name.text, '_');
+        *(last ? last : name.text) = '\0';
+    }
+    /* An environment variable keeps its spelling. */
+    for (char *next = name.text; islower((unsigned char)name.text[0]) && *next; next++)
+        if (*next == '_')
+            *next = ' ';
+    return name;
+}
+
+phrase say_time(const char *time) {
+    const bool is_utc = strlen(time) == 20 && time[10] == 'T' && time[19] == 'Z';
+    return is_utc ? text_format("%.10s %.5s UTC", time, time + 11) : text_format("%s", time);
 }
 
 phrase say_fields(const fields *list) {
     phrase all = {""};
     for (size_t i = 0; i < list->count; i++) {
         const field *item = &list->items[i];
-        const char *name = !item->text && strcmp(item->name, "bytes") == 0 ? "" : item->name;
-        all = say_joined(all.text, ", ", say_joined(name, " ", say_field(item).text).text);
+        const phrase name = say_field_name(item);
+        all = say_joined(all.text, ", ", say_joined(name.text, " ", say_field(item).text).text);
     }
     return all;
 }

@@ -26,6 +26,12 @@ phrase say_size(double bytes);
 /* A field's value alone: "pinned", "2 GiB", "4,224". */
 phrase say_field(const field *item);
 
+/* A field's name in words, without the unit that its value shows: "max clock", "capacity". */
+phrase say_field_name(const field *item);
+
+/* "2026-12-25 20:25 UTC". */
+phrase say_time(const char *time);
+
 /* "2 GiB, cores all". */
 phrase say_fields(const fields *list);
 

@@ -45,16 +45,24 @@ cells cells_of(const analysis *whole, const group *devices, const row *line) {
     return made;
 }
 
+bool is_on_host(const saved_device *device) {
+    return same_text(device->kind, "cpu") || same_text(device->kind, "debug");
+}
+
+const char *finding_label(tone weight) {
+    return weight == TONE_BAD ? "Problem" : weight == TONE_DOUBTFUL ? "Caution" : "Note";
+}
+
 phrase device_summary(const saved_device *device) {
     const double units = fields_number(device->facts, "units");
     const double memory = fields_number(device->facts, "memory_bytes");
     const double generation = fields_number(device->link, "generation");
     const double width = fields_number(device->link, "width");
-    const bool on_host = same_text(device->kind, "cpu") || same_text(device->kind, "debug");
+
     phrase all = {""};
     if (units > 0)
-        all = text_format("%s %s%s", say_number(units).text, on_host ? "thread" : "multiprocessor",
-                          units == 1 ? "" : "s");
+        all = text_format("%s %s%s", say_number(units).text,
+                          is_on_host(device) ? "thread" : "multiprocessor", units == 1 ? "" : "s");
     if (memory > 0)
         all = say_joined(all.text, ", ", say_size(memory).text);
     if (generation > 0 && width > 0)
@@ -62,21 +70,23 @@ phrase device_summary(const saved_device *device) {
     return all;
 }
 
-const char *sweep_title(const sweep *family) {
+const char *record_title(const char *name) {
     static const char *const titles[][2] = {
+        {"memory", "Memory bandwidth"},
+        {"transfer", "Transfers"},
         {"memory.read", "Memory read"},
         {"memory.write", "Memory write"},
         {"memory.copy", "Memory copy"},
         {"memory.triad", "Memory triad"},
-        {"memory.latency", "Latency of a dependent load"},
-        {"cache.bandwidth", "Bandwidth of each memory level"},
-        {"compute.intensity", "From memory-bound to compute-bound"},
+        {"memory.latency", "Load latency"},
+        {"cache.bandwidth", "Cache bandwidth"},
+        {"compute.intensity", "Memory-bound to compute-bound"},
         {"transfer.to_device", "Transfers to the device"},
         {"transfer.to_host", "Transfers to the host"},
         {"transfer.duplex", "Transfers both ways at once"},
     };
     for (size_t i = 0; i < COUNT_OF(titles); i++)
-        if (same_text(family->name, titles[i][0]))
+        if (same_text(name, titles[i][0]))
             return titles[i][1];
-    return family->name;
+    return name;
 }

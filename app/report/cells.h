@@ -16,7 +16,13 @@ cells cells_of(const analysis *whole, const group *devices, const row *line);
 /* "132 multiprocessors, 79.2 GiB, PCIe 5 x16". */
 phrase device_summary(const saved_device *device);
 
-/* A sweep's title: "Latency of a dependent load", or for an unfamiliar record its name. */
-const char *sweep_title(const sweep *family);
+/* Whether it is the CPU, under one name or another. */
+bool is_on_host(const saved_device *device);
+
+/* The title of a record's curves, or of a probe's; for an unfamiliar one, its name. */
+const char *record_title(const char *name);
+
+/* "Problem", "Caution" or "Note". */
+const char *finding_label(tone weight);
 
 #endif

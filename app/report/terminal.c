@@ -191,7 +191,8 @@ static void put_sweep(screen *to, const member *device, const sweep *family) {
         const size_t left = family->curves.count - first;
         const size_t count = left < CURVES_ABREAST ? left : CURVES_ABREAST;
         end_line(to);
-        put_line(to, INDENT, BOLD, say_joined(sweep_title(family), ", ", device->place).text);
+        put_line(to, INDENT, BOLD,
+                 say_joined(record_title(family->name), ", ", device->place).text);
         put_right(to, 2 * INDENT + AXIS_WIDTH, DIM, family->axis);
         for (size_t i = 0; i < count; i++)
             put_right(to, point_end(i), DIM, curve_name(curves[i]).text);
@@ -227,13 +228,11 @@ static void put_insights(screen *to, const group *devices) {
 }
 
 static void put_findings(screen *to) {
-    static const char *const labels[] = {
-        [TONE_BAD] = "Problem", [TONE_DOUBTFUL] = "Caution", [TONE_PLAIN] = "Note"};
     const finding_list findings = to->whole->findings;
     if (findings.count > 0)
         end_line(to);
     for (size_t i = 0; i < findings.count; i++) {
-        put(to, 0, tone_colors[findings.items[i].tone], labels[findings.items[i].tone]);
+        put(to, 0, tone_colors[findings.items[i].tone], finding_label(findings.items[i].tone));
         put_line(to, strlen("Problem") + GAP, NULL, findings.items[i].text);
     }
 }

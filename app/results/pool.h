@@ -1,7 +1,7 @@
 /* Memory that is freed all at once, and that stores equal values once.
  *
  * A pool ends the program with one message if memory runs out. It holds only what can be read again
- * from saved results, and is filled before any output file is opened. */
+ * from saved results. */
 #ifndef APP_RESULTS_POOL_H
 #define APP_RESULTS_POOL_H
 

@@ -1,0 +1,37 @@
+/* The parts of report.html. */
+#ifndef APP_REPORT_PAGE_H
+#define APP_REPORT_PAGE_H
+
+#include "analysis/analysis.h"
+#include "report/plot.h"
+
+typedef struct page {
+    FILE *out;
+    pool *memory;
+    const analysis *whole;
+    LIST_OF(const group *) groups; /* those shown, accelerators first */
+} page;
+
+/* Whatever is wrong, and each device's key figures. */
+void put_overview(const page *to);
+
+/* A roofline needs a slope and a ceiling. */
+bool has_roofline(const member *device);
+void put_roofline(const page *to, const member *device);
+void put_curves(const page *to, const member *device);
+
+void put_figure_table(const page *to, const group *devices);
+void put_method_table(const page *to, const group *devices);
+void put_machine(const page *to, const saved_run *run);
+
+/* A bar that fills with the figure's share of its limit; nothing if that is unknown. */
+void put_share_bar(const page *to, const figure *entry);
+const char *tone_class(tone weight);
+
+/* A point of a curve, with a hint that states it. */
+plot_point point_of(pool *memory, const figure *point);
+
+/* Writes a chart as a figure, adding to its titles the device, the host and the time. */
+void put_chart(const page *to, const member *device, plot *chart);
+
+#endif
