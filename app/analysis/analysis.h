@@ -40,6 +40,12 @@ typedef struct finding {
 
 typedef LIST_OF(finding) finding_list;
 
+/* How close a workload gets, and to which roof. */
+typedef struct standing {
+    const figure *workload;
+    const char *text; /* the rest of a sentence that starts with the headline */
+} standing;
+
 /* One device, or where there are many, all those of one model. */
 typedef struct group {
     const char *title; /* "cuda:0: NVIDIA H200", "8 × NVIDIA H200" */
@@ -47,8 +53,8 @@ typedef struct group {
     LIST_OF(member *) members;
     LIST_OF(const member *) drawn; /* the few whose charts are shown; at least one */
     LIST_OF(row *) rows;
-    finding_list insights; /* about the first of `drawn`: workloads first */
-    size_t workload_insights;
+    LIST_OF(standing) standings; /* of the first of `drawn`, as are the insights */
+    text_list insights;
 } group;
 
 typedef struct analysis {

@@ -4,6 +4,7 @@
 #include "analysis/wording.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 enum { MOST_FINDINGS = 40, MOST_NAMED = 3 };

@@ -7,11 +7,11 @@
 typedef struct subject {
     pool *memory;
     const member *device;
-    finding_list *insights;
+    text_list *insights;
 } subject;
 
 static void tell(const subject *about, const char *text) {
-    LIST_ADD(about->memory, *about->insights, ((finding){TONE_PLAIN, text}));
+    LIST_ADD(about->memory, *about->insights, text);
 }
 
 /* The highest headline of that name, and with `param` also of that parameter's text; or NULL. */
@@ -55,27 +55,27 @@ static const figure *first_reaching(const curve *line, double share) {
 static const char *roof_words(const subject *about, const figure *workload) {
     const figure *roof = binding_roof(about->device, workload);
     if (roof)
-        return pool_format(about->memory, "the roof that binds it: %s, %s", roof->headline,
+        return pool_format(about->memory, "its roof (%s, %s)", roof->headline,
                            say_value(roof->value, roof->unit).text);
     const char *basis = workload->limit.basis;
-    return basis ? pool_format(about->memory, "its limit: %s", basis) : "its limit";
+    return basis ? pool_format(about->memory, "its limit (%s)", basis) : "its limit";
 }
 
-static void tell_workload(const subject *about, const figure *workload) {
-    const double share = share_of_limit(workload);
-    const phrase rate = say_value(workload->value, workload->unit);
-    const phrase time = workload->counted.seconds > 0
-                            ? text_format(" (%s)", say_value(workload->counted.seconds, "s").text)
-                            : (phrase){""};
+static const char *standing_of(const subject *about, const figure *workload) {
+    const double share = share_of_limit(workload), seconds = workload->counted.seconds;
     const char *basis = workload->limit.basis;
+    const phrase takes =
+        seconds > 0 ? text_format("takes %s", say_value(seconds, "s").text)
+                    : text_format("runs at %s", say_value(workload->value, workload->unit).text);
     if (isnan(share))
-        tell(about, pool_format(about->memory, "%s runs at %s%s. Its limit is unknown%s%s.",
-                                workload->headline, rate.text, time.text, basis ? ": " : "",
-                                basis ? basis : ""));
-    else
-        tell(about,
-             pool_format(about->memory, "%s runs at %s%s, %s of %s.", workload->headline, rate.text,
-                         time.text, say_percent(share).text, roof_words(about, workload)));
+        return pool_format(about->memory, "%s. Its limit is unknown%s%s.", takes.text,
+                           basis ? ": " : "", basis ? basis : "");
+    const phrase at_best =
+        seconds > 0 && share < 1
+            ? text_format(" At the roof it would take %s.", say_value(seconds * share, "s").text)
+            : (phrase){""};
+    return pool_format(about->memory, "%s and reaches %s of %s.%s", takes.text,
+                       say_percent(share).text, roof_words(about, workload), at_best.text);
 }
 
 static void tell_balance(const subject *about) {
@@ -149,9 +149,10 @@ void add_insights(analysis *whole, group *devices) {
     for (size_t i = 0; i < about.device->figures.count; i++) {
         const figure *entry = about.device->figures.items[i];
         if (entry->headline && entry->status == FIGURE_OK && is_workload(entry))
-            tell_workload(&about, entry);
+            LIST_ADD(about.memory, devices->standings,
+                     ((standing){entry, standing_of(&about, entry)}));
     }
-    devices->workload_insights = devices->insights.count;
+
     tell_balance(&about);
     tell_parallelism(&about);
     tell_transfers(&about);

@@ -82,7 +82,7 @@ static void add_levels(plot *chart, const member *device, figure_list points) {
         const figure *middle = points.items[(first + end) / 2];
         const phrase value = say_value(level_value(device, middle), middle->unit);
         trace *band =
-            plot_trace(chart, TRACE_BAND, PLOT_INK, say_joined(level, " ", value.text).text);
+            plot_trace(chart, TRACE_BAND, PLOT_INK, say_joined(level, ": ", value.text).text);
         plot_add(chart, band, (plot_point){axis_value(points.items[first]), middle->value, NULL});
         plot_add(chart, band, (plot_point){axis_value(points.items[end - 1]), middle->value, NULL});
     }
@@ -122,7 +122,7 @@ static void choose_axes(plot *chart, const panel *content) {
     const sweep *family = content->first;
     const bool levelled = chart->traces.count > content->curves.count;
     const bool saturates = same_text(family->unit, "B/s") && !levelled;
-    chart->x.title = axis_title(family->axis);
+    chart->x.title = levelled && is_size(family->axis) ? "Working set" : axis_title(family->axis);
     chart->x.kind = is_size(family->axis)                       ? SCALE_SIZES
                     : chart->x.most > LOG_SPAN * chart->x.least ? SCALE_LOG
                                                                 : SCALE_LINEAR;
@@ -131,7 +131,7 @@ static void choose_axes(plot *chart, const panel *content) {
     const double span = levelled ? 4 : LOG_SPAN;
     chart->y.kind = !saturates && chart->y.most > span * chart->y.least ? SCALE_LOG : SCALE_LINEAR;
     if (levelled) /* room for the top level's label */
-        scale_include(&chart->y, chart->y.most * 1.25);
+        scale_include(&chart->y, chart->y.most * 1.4);
 }
 
 static void put_panel(const page *to, const member *device, const panel *content) {

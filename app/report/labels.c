@@ -1,87 +1,125 @@
-#include "report/labels.h"
-
-#include "report/glyphs.h"
+/* Where a chart's labels go: in the right margin, or in a free place beside what they name. */
+#include "report/canvas.h"
+#include "report/markup.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* In ems, by classes of like width. */
-static double glyph_width(glyph letter, bool bold) {
-    const char c = letter.text[0];
-    if (letter.text[1])
-        return strstr("µ×·", letter.text) ? 0.6 : 1.1;
-    if (strchr(" .,/Iijl|'", c))
-        return 0.28;
-    if (strchr("():;![]-frt", c))
-        return bold ? 0.39 : 0.34;
-    if (strchr("%@MWmw", c))
-        return c == '@' ? 1.02 : c == 'W' ? 0.95 : 0.89;
-    if ((c >= 'A' && c <= 'Z') || c == '&')
-        return strchr("GOQ", c) ? 0.78 : 0.73;
-    if (c >= 'a' && c <= 'z')
-        return bold && !strchr("aceksvxyz", c) ? 0.62 : 0.56;
-    return c >= '0' && c <= '9' ? 0.56 : 0.62;
+enum { LEADER = 12, WIDEST_LABEL = 190, MOST_MARGIN_LABELS = 14, MOST_PLACED_LABELS = 32 };
+
+static bool has_margin_label(const trace *line) {
+    return line->label && line->points.count > 0 &&
+           (line->style == TRACE_CURVE || line->style == TRACE_RULE || line->style == TRACE_DASHED);
 }
 
-double text_width(const char *text, double font_size, bool bold) {
-    double ems = 0;
-    while (*text)
-        ems += glyph_width(glyph_next(&text), bold);
-    return ems * font_size;
+double margin_for_labels(const plot *chart) {
+    double widest = 0;
+    for (size_t i = 0; i < chart->traces.count; i++)
+        if (has_margin_label(chart->traces.items[i]))
+            widest = fmax(widest, text_width(chart->traces.items[i]->label, TEXT_SIZE, true));
+    return LEADER + fmin(widest, WIDEST_LABEL);
 }
 
-phrase text_fitted(const char *text, double font_size, bool bold, double width) {
-    if (text_width(text, font_size, bold) <= width)
-        return text_format("%s", text);
-    const char *end = text;
-    double left = width / font_size - 1;
-    for (const char *next = text; *next && left >= 0; left -= glyph_width(glyph_next(&next), bold))
-        end = next;
-    return text_format("%.*s…", (int)(end - text), text);
+static int highest_end_first(const void *a, const void *b) {
+    const trace *first = *(const trace *const *)a, *second = *(const trace *const *)b;
+    const double rise = second->points.items[second->points.count - 1].y -
+                        first->points.items[first->points.count - 1].y;
+    return (rise > 0) - (rise < 0);
 }
 
-box box_of_line(double x0, double y0, double x1, double y1, double thickness) {
-    return (box){(x0 + x1) / 2, (y0 + y1) / 2, hypot(x1 - x0, y1 - y0), thickness,
-                 atan2(y1 - y0, x1 - x0)};
-}
-
-/* How far a box reaches from its centre in a direction. */
-static double reach(box shape, double direction) {
-    const double turn = shape.angle - direction;
-    return (fabs(cos(turn)) * shape.width + fabs(sin(turn)) * shape.height) / 2;
-}
-
-/* Two rectangles are apart exactly if they are so along one of their four edges' directions. */
-bool boxes_overlap(box a, box b) {
-    const double dx = b.x - a.x, dy = b.y - a.y;
-    if (fmax(fabs(dx), fabs(dy)) > (a.width + a.height + b.width + b.height) / 2)
-        return false;
-    const double directions[] = {a.angle, a.angle + M_PI_2, b.angle, b.angle + M_PI_2};
-    for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        const double along = directions[i];
-        if (fabs(dx * cos(along) + dy * sin(along)) >= reach(a, along) + reach(b, along))
-            return false;
-    }
-    return true;
-}
-
-bool box_within(box inner, box outer) {
-    return fabs(inner.x - outer.x) + reach(inner, 0) <= outer.width / 2 &&
-           fabs(inner.y - outer.y) + reach(inner, M_PI_2) <= outer.height / 2;
-}
-
-/* With the gaps taken out this is isotonic regression: a run that is out of order takes its mean.
- */
-void spread_apart(double *positions, size_t count, double gap, double least, double most) {
-    for (size_t i = 0; i < count; i++) {
-        double sum = positions[i] - gap * (double)i;
-        size_t first = i;
-        while (first > 0 && positions[first - 1] > sum / (double)(i - first + 1))
-            sum += positions[--first];
-        for (size_t j = first; j <= i; j++)
-            positions[j] = sum / (double)(i - first + 1);
-    }
-    const double highest_start = most - gap * ((double)count - 1);
+static void put_margin_labels(const canvas *to) {
+    const plot *chart = to->chart;
+    const trace *lines[MOST_MARGIN_LABELS];
+    double heights[MOST_MARGIN_LABELS];
+    size_t count = 0;
+    for (size_t i = 0; i < chart->traces.count && count < MOST_MARGIN_LABELS; i++)
+        if (has_margin_label(chart->traces.items[i]))
+            lines[count++] = chart->traces.items[i];
+    qsort(lines, count, sizeof(const trace *), highest_end_first);
     for (size_t i = 0; i < count; i++)
-        positions[i] = fmax(least, fmin(positions[i], highest_start)) + gap * (double)i;
+        heights[i] = last_pixel(to, lines[i]).y;
+    spread_apart(heights, count, LINE_HEIGHT, chart->y.end + 2, chart->y.start - 2);
+    for (size_t i = 0; i < count; i++) {
+        const double x = chart->x.end + LEADER;
+        markup(to->out, "<g opacity='0.4'>");
+        draw_line(to, last_pixel(to, lines[i]), (plot_point){x - 3, heights[i], NULL},
+                  lines[i]->color, "leader");
+        markup(to->out, "</g>");
+        draw_text(to, (box){x, heights[i], WIDEST_LABEL, TEXT_SIZE, 0}, "start", lines[i]->color,
+                  true, lines[i]->label);
+    }
+}
+
+enum { CHOICES = 48 };
+
+/* The places that a label may take, best first. A slope's lie along it, above and then below.
+ * The others' lie round a point, in ever wider rings. */
+static box label_choice(const canvas *to, const trace *line, double width, size_t choice) {
+    const plot_point first = pixel_of(to, line, 0), last = last_pixel(to, line);
+    if (line->style == TRACE_SLOPE) {
+        const box slope = box_of_line(first.x, first.y, last.x, last.y, 0);
+        const double along = width / 2 + 16 + 14 * (double)(choice % (CHOICES / 2));
+        const double above = choice < CHOICES / 2 ? 14 : -14;
+        return (box){first.x + along * cos(slope.angle) + above * sin(slope.angle),
+                     first.y + along * sin(slope.angle) - above * cos(slope.angle), width,
+                     LINE_HEIGHT, slope.angle};
+    }
+    static const double round_band[][2] = {{0, -1},   {0, 1},   {0.5, -1}, {-0.5, -1},
+                                           {-0.5, 1}, {0.5, 1}, {1, -1},   {-1, -1}};
+    static const double round_pin[][2] = {{1, 0}, {0, 1},  {0.6, 1}, {-0.6, 1},
+                                          {1, 1}, {-1, 1}, {-1, 0},  {0, -1}};
+    const bool band = line->style == TRACE_BAND;
+    const double *side = (band ? round_band : round_pin)[choice % 8];
+    const size_t ring = choice / 8;
+    return (box){(band ? (first.x + last.x) / 2 : first.x) + side[0] * (width / 2 + 11),
+                 first.y + side[1] * (LINE_HEIGHT + 7 * (double)ring), width, LINE_HEIGHT, 0};
+}
+
+static size_t count_overlaps(box place, const box *others, size_t count) {
+    size_t overlaps = 0;
+    for (size_t i = 0; i < count; i++)
+        overlaps += boxes_overlap(place, others[i]);
+    return overlaps;
+}
+
+/* Takes the first free place that crosses the fewest lines. */
+static void place_label(canvas *to, const trace *line) {
+    const phrase text = text_fitted(line->label, TEXT_SIZE, true, 0.7 * to->area.width);
+    const double width = text_width(text.text, TEXT_SIZE, true) + 4;
+    box best = {0};
+    size_t fewest = SIZE_MAX;
+    for (size_t choice = 0; choice < CHOICES && fewest > 0; choice++) {
+        const box place = label_choice(to, line, width, choice);
+        if (!box_within(place, to->area) || count_overlaps(place, to->taken.items, to->taken.count))
+            continue;
+        const size_t crossed = count_overlaps(place, to->lines.items, to->lines.count);
+        best = crossed < fewest ? place : best;
+        fewest = crossed < fewest ? crossed : fewest;
+    }
+    if (fewest == SIZE_MAX)
+        return;
+    LIST_ADD(to->chart->memory, to->taken, best);
+    best.height = TEXT_SIZE;
+    markup(to->out,
+           "<g stroke='%s' stroke-width='3.5' stroke-linejoin='round' paint-order='stroke'>",
+           fewest > 0 ? "#fff" : "none");
+    draw_text(to, best, "middle", line->color, true, text.text);
+    markup(to->out, "</g>");
+}
+
+static void place_labels(canvas *to, trace_style style) {
+    size_t placed = 0;
+    for (size_t i = 0; i < to->chart->traces.count; i++) {
+        const trace *line = to->chart->traces.items[i];
+        if (line->style == style && line->label && line->points.count > 0 &&
+            placed++ < MOST_PLACED_LABELS)
+            place_label(to, line);
+    }
+}
+
+void draw_labels(canvas *to) {
+    put_margin_labels(to);
+    place_labels(to, TRACE_PIN);
+    place_labels(to, TRACE_SLOPE);
+    place_labels(to, TRACE_BAND);
 }

@@ -37,9 +37,9 @@ static void put_tile(const page *to, const group *devices, const row *line) {
     const cells text = cells_of(to->whole, devices, line);
     markup(to->out, "<div class='tile'><span>%s</span><b>%s</b>", line->title, text.value.text);
     put_share_bar(to, line->typical);
-    const phrase standing = say_joined(text.share.text, ": ", text.verdict.text);
+    const phrase judged = say_joined(text.share.text, " of limit: ", text.verdict.text);
     markup(to->out, "<small class='%s'>%s</small></div>\n", tone_class(verdict_tone(line->typical)),
-           *standing.text ? standing.text : text.remark.text);
+           *judged.text ? judged.text : text.remark.text);
 }
 
 static void put_tiles(const page *to, const group *devices) {
@@ -60,6 +60,13 @@ static void put_tiles(const page *to, const group *devices) {
     markup(to->out, "</div>\n");
 }
 
+static void put_standing(const page *to, standing told) {
+    markup(to->out, "<div class='workload'><div><b>%s</b>",
+           say_value(told.workload->value, told.workload->unit).text);
+    put_share_bar(to, told.workload);
+    markup(to->out, "</div><p><b>%s</b> %s</p></div>\n", told.workload->headline, told.text);
+}
+
 static void put_device_card(const page *to, const group *devices) {
     const bool several = devices->members.count > 1;
     markup(to->out, "<section class='card'><h2>%s <small>%s</small></h2>\n", devices->title,
@@ -67,13 +74,13 @@ static void put_device_card(const page *to, const group *devices) {
                       several ? "medians" : "")
                .text);
     put_tiles(to, devices);
-    if (several && devices->insights.count > 0)
+    if (several && devices->standings.count + devices->insights.count > 0)
         markup(to->out, "<p class='aside'>On %s:</p>", devices->drawn.items[0]->place);
+    for (size_t i = 0; i < devices->standings.count; i++)
+        put_standing(to, devices->standings.items[i]);
     markup(to->out, "<ul class='insights'>\n");
     for (size_t i = 0; i < devices->insights.count; i++)
-        markup(to->out, "<li class='%s'>%s</li>\n",
-               i < devices->workload_insights ? "workload" : "fact",
-               devices->insights.items[i].text);
+        markup(to->out, "<li>%s</li>\n", devices->insights.items[i]);
     markup(to->out, "</ul></section>\n");
 }
 

@@ -1,27 +1,15 @@
 #include "report/plot.h"
 
-#include "report/labels.h"
+#include "report/canvas.h"
 #include "report/markup.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* After Okabe and Ito's palette, with the light ones darkened. */
 const char *const plot_colors[PLOT_COLORS] = {"#0072b2", "#d55e00", "#008564",
                                               "#b0568a", "#9c7400", "#4b3f99"};
 
-static const double TITLE_SIZE = 17, TEXT_SIZE = 13, LINE_HEIGHT = 17;
-static const double EDGE = 14, TOP = 62, BOTTOM = 54, LEADER = 12, WIDEST_LABEL = 190;
-
-enum { MOST_MARGIN_LABELS = 14, MOST_PLACED_LABELS = 32 };
-
-typedef struct canvas {
-    plot *chart;
-    FILE *out;
-    box area;
-    LIST_OF(box) lines; /* which a label had better not cross */
-    LIST_OF(box) taken; /* which it must not: other labels, and pins */
-} canvas;
+static const double TITLE_SIZE = 17, WIDEST_TICK = 100, EDGE = 14, TOP = 62, BOTTOM = 54;
 
 trace *plot_trace(plot *chart, trace_style style, const char *color, const char *label) {
     trace *line = pool_alloc(chart->memory, sizeof *line);
@@ -46,55 +34,21 @@ void plot_add(plot *chart, trace *line, plot_point point) {
 
 void plot_fix_axes(plot *chart) {
     scale_finish(&chart->x, 7);
-    scale_finish(&chart->y, 8);
-}
-
-static plot_point pixel_of(const canvas *to, const trace *line, size_t index) {
-    const plot_point point = line->points.items[index];
-    return (plot_point){scale_pixel(&to->chart->x, point.x), scale_pixel(&to->chart->y, point.y),
-                        point.hint};
-}
-
-static plot_point last_pixel(const canvas *to, const trace *line) {
-    return pixel_of(to, line, line->points.count - 1);
-}
-
-static bool has_margin_label(const trace *line) {
-    return line->label && line->points.count > 0 &&
-           (line->style == TRACE_CURVE || line->style == TRACE_RULE || line->style == TRACE_DASHED);
+    scale_finish(&chart->y, 7);
 }
 
 static void lay_out(canvas *to) {
     plot *chart = to->chart;
-    double left = 0, right = 0;
+    double left = 0;
     for (size_t i = 0; i < chart->y.tick_count; i++)
         left = fmax(left, text_width(scale_tick_text(&chart->y, i).text, TEXT_SIZE, false));
-    for (size_t i = 0; i < chart->traces.count; i++)
-        if (has_margin_label(chart->traces.items[i]))
-            right = fmax(right, text_width(chart->traces.items[i]->label, TEXT_SIZE, true));
-    chart->x.start = EDGE + LINE_HEIGHT + fmin(left, WIDEST_LABEL / 2) + 14;
-    chart->x.end = chart->width - EDGE - LEADER - fmin(right, WIDEST_LABEL);
+
+    chart->x.start = EDGE + LINE_HEIGHT + fmin(left, WIDEST_TICK) + 14;
+    chart->x.end = chart->width - EDGE - margin_for_labels(chart);
     chart->y.start = chart->height - BOTTOM;
     chart->y.end = TOP;
     to->area = (box){(chart->x.start + chart->x.end) / 2, (chart->y.start + chart->y.end) / 2,
                      chart->x.end - chart->x.start, chart->y.start - chart->y.end, 0};
-}
-
-/* At most `at.width` wide and `at.height` in font size; `at.y` is the middle of the line. */
-static void put_text(const canvas *to, box at, const char *anchor, const char *color, bool bold,
-                     const char *text) {
-    markup(to->out, "<text x='%.1f' y='%.1f' font-size='%.1f' text-anchor='%s' fill='%s'", at.x,
-           at.y + 0.35 * at.height, at.height, anchor, color);
-    if (at.angle != 0)
-        markup(to->out, " transform='rotate(%.1f %.1f %.1f)'", at.angle * 180 / M_PI, at.x, at.y);
-    fputs(bold ? " font-weight='bold'>" : ">", to->out);
-    markup(to->out, "%s</text>\n", text_fitted(text, at.height, bold, at.width).text);
-}
-
-static void put_line(const canvas *to, plot_point from, plot_point end, const char *color,
-                     const char *role) {
-    markup(to->out, "<line class='%s' x1='%.1f' y1='%.1f' x2='%.1f' y2='%.1f' stroke='%s'/>\n",
-           role, from.x, from.y, end.x, end.y, color);
 }
 
 static void put_ticks(const canvas *to) {
@@ -108,30 +62,53 @@ static void put_ticks(const canvas *to) {
         if (at - width / 2 < taken_to || at + width / 2 > to->chart->width)
             continue;
         taken_to = at + width / 2 + 4;
-        put_line(to, (plot_point){at, y->end, NULL}, (plot_point){at, y->start, NULL}, grid, "x");
-        put_text(to, (box){at, y->start + 16, width, TEXT_SIZE, 0}, "middle", PLOT_GREY, false,
-                 text.text);
+        draw_line(to, (plot_point){at, y->end, NULL}, (plot_point){at, y->start, NULL}, grid, "x");
+        draw_text(to, (box){at, y->start + 16, width, TEXT_SIZE, 0}, "middle", PLOT_GREY, false,
+                  text.text);
     }
     for (size_t i = 0; i < y->tick_count; i++) {
         const double at = scale_pixel(y, y->ticks[i]);
-        put_line(to, (plot_point){x->start, at, NULL}, (plot_point){x->end, at, NULL}, grid, "y");
-        put_text(to, (box){x->start - 7, at, WIDEST_LABEL / 2, TEXT_SIZE, 0}, "end", PLOT_GREY,
-                 false, scale_tick_text(y, i).text);
+        draw_line(to, (plot_point){x->start, at, NULL}, (plot_point){x->end, at, NULL}, grid, "y");
+        draw_text(to, (box){x->start - 7, at, WIDEST_TICK, TEXT_SIZE, 0}, "end", PLOT_GREY, false,
+                  scale_tick_text(y, i).text);
     }
+}
+
+/* Short marks at 2, 3... 9 times each power of ten show that an axis is logarithmic. */
+static void put_minor_ticks(const canvas *to, const scale *axis, bool upright) {
+    const double decades = log10(axis->most / axis->least);
+    if (axis->kind != SCALE_LOG || decades > 8)
+        return;
+    markup(to->out, "<path fill='none' stroke='#98a2b0' d='");
+    for (int step = 0; step < 9 * ((int)decades + 2); step++) {
+        const int decade = (int)floor(log10(axis->least)) + step / 9;
+        const double value = (1 + step % 9) * pow(10, decade), length = step % 9 ? 3 : 6;
+        if (value < axis->least || value > axis->most)
+            continue;
+        if (upright)
+            markup(to->out, "M%.1f %.1fh%.1f", to->chart->x.start, scale_pixel(axis, value),
+                   length);
+        else
+            markup(to->out, "M%.1f %.1fv%.1f", scale_pixel(axis, value), to->chart->y.start,
+                   -length);
+    }
+    markup(to->out, "'/>\n");
 }
 
 static void put_frame(const canvas *to) {
     const plot *chart = to->chart;
     const double width = chart->width - 2 * EDGE;
-    put_text(to, (box){EDGE, 22, width, TITLE_SIZE, 0}, "start", PLOT_INK, true, chart->title);
-    put_text(to, (box){EDGE, 42, width, TEXT_SIZE, 0}, "start", PLOT_GREY, false, chart->subtitle);
+    draw_text(to, (box){EDGE, 22, width, TITLE_SIZE, 0}, "start", PLOT_INK, true, chart->title);
+    draw_text(to, (box){EDGE, 42, width, TEXT_SIZE, 0}, "start", PLOT_GREY, false, chart->subtitle);
     put_ticks(to);
+    put_minor_ticks(to, &chart->x, false);
+    put_minor_ticks(to, &chart->y, true);
     markup(to->out, "<path d='M%.1f %.1fV%.1fH%.1f' fill='none' stroke='#98a2b0'/>\n",
            chart->x.start, chart->y.end, chart->y.start, chart->x.end);
-    put_text(to, (box){to->area.x, chart->height - 17, to->area.width, TEXT_SIZE, 0}, "middle",
-             PLOT_INK, false, chart->x.title);
-    put_text(to, (box){EDGE + 7, to->area.y, to->area.height, TEXT_SIZE, -M_PI_2}, "middle",
-             PLOT_INK, false, chart->y.title);
+    draw_text(to, (box){to->area.x, chart->height - 17, to->area.width, TEXT_SIZE, 0}, "middle",
+              PLOT_INK, false, chart->x.title);
+    draw_text(to, (box){EDGE + 7, to->area.y, to->area.height, TEXT_SIZE, -M_PI_2}, "middle",
+              PLOT_INK, false, chart->y.title);
 }
 
 static void put_band(const canvas *to, const trace *band) {
@@ -190,103 +167,6 @@ static void put_traces(canvas *to, trace_style style) {
     }
 }
 
-static int highest_end_first(const void *a, const void *b) {
-    const trace *first = *(const trace *const *)a, *second = *(const trace *const *)b;
-    const double rise = second->points.items[second->points.count - 1].y -
-                        first->points.items[first->points.count - 1].y;
-    return (rise > 0) - (rise < 0);
-}
-
-static void put_margin_labels(const canvas *to) {
-    const plot *chart = to->chart;
-    const trace *lines[MOST_MARGIN_LABELS];
-    double heights[MOST_MARGIN_LABELS];
-    size_t count = 0;
-    for (size_t i = 0; i < chart->traces.count && count < MOST_MARGIN_LABELS; i++)
-        if (has_margin_label(chart->traces.items[i]))
-            lines[count++] = chart->traces.items[i];
-    qsort(lines, count, sizeof(const trace *), highest_end_first);
-    for (size_t i = 0; i < count; i++)
-        heights[i] = last_pixel(to, lines[i]).y;
-    spread_apart(heights, count, LINE_HEIGHT, TOP + 2, chart->y.start - 2);
-    for (size_t i = 0; i < count; i++) {
-        const double x = chart->x.end + LEADER;
-        markup(to->out, "<g opacity='0.4'>");
-        put_line(to, last_pixel(to, lines[i]), (plot_point){x - 3, heights[i], NULL},
-                 lines[i]->color, "leader");
-        markup(to->out, "</g>");
-        put_text(to, (box){x, heights[i], WIDEST_LABEL, TEXT_SIZE, 0}, "start", lines[i]->color,
-                 true, lines[i]->label);
-    }
-}
-
-enum { CHOICES = 48 };
-
-/* The places that a label may take, best first. A slope's lie along it, above and then below.
- * The others' lie round a point, in ever wider rings. */
-static box label_choice(const canvas *to, const trace *line, double width, size_t choice) {
-    const plot_point first = pixel_of(to, line, 0), last = last_pixel(to, line);
-    if (line->style == TRACE_SLOPE) {
-        const box slope = box_of_line(first.x, first.y, last.x, last.y, 0);
-        const double along = width / 2 + 16 + 14 * (double)(choice % (CHOICES / 2));
-        const double above = choice < CHOICES / 2 ? 13 : -13;
-        return (box){first.x + along * cos(slope.angle) + above * sin(slope.angle),
-                     first.y + along * sin(slope.angle) - above * cos(slope.angle), width,
-                     LINE_HEIGHT, slope.angle};
-    }
-    static const double round_band[][2] = {{0, -1},   {0, 1},   {0.5, -1}, {-0.5, -1},
-                                           {-0.5, 1}, {0.5, 1}, {1, -1},   {-1, -1}};
-    static const double round_pin[][2] = {{1, 0}, {0, 1},  {0.6, 1}, {-0.6, 1},
-                                          {1, 1}, {-1, 1}, {-1, 0},  {0, -1}};
-    const bool band = line->style == TRACE_BAND;
-    const double *side = (band ? round_band : round_pin)[choice % 8];
-    const size_t ring = choice / 8;
-    return (box){(band ? (first.x + last.x) / 2 : first.x) + side[0] * (width / 2 + 11),
-                 first.y + side[1] * (LINE_HEIGHT + 7 * (double)ring), width, LINE_HEIGHT, 0};
-}
-
-static size_t count_overlaps(box place, const box *others, size_t count) {
-    size_t overlaps = 0;
-    for (size_t i = 0; i < count; i++)
-        overlaps += boxes_overlap(place, others[i]);
-    return overlaps;
-}
-
-/* Takes the first free place that crosses the fewest lines. */
-static void place_label(canvas *to, const trace *line) {
-    const phrase text = text_fitted(line->label, TEXT_SIZE, true, 0.7 * to->area.width);
-    const double width = text_width(text.text, TEXT_SIZE, true) + 4;
-    box best = {0};
-    size_t fewest = SIZE_MAX;
-    for (size_t choice = 0; choice < CHOICES && fewest > 0; choice++) {
-        const box place = label_choice(to, line, width, choice);
-        if (!box_within(place, to->area) || count_overlaps(place, to->taken.items, to->taken.count))
-            continue;
-        const size_t crossed = count_overlaps(place, to->lines.items, to->lines.count);
-        best = crossed < fewest ? place : best;
-        fewest = crossed < fewest ? crossed : fewest;
-    }
-    if (fewest == SIZE_MAX)
-        return;
-    LIST_ADD(to->chart->memory, to->taken, best);
-    best.height = TEXT_SIZE;
-    markup(to->out,
-           "<g stroke='%s' stroke-width='3.5' stroke-linejoin='round' paint-order='stroke'>",
-           fewest > 0 ? "#fff" : "none");
-    put_text(to, best, "middle", line->color, true, text.text);
-    markup(to->out, "</g>");
-}
-
-static void place_labels(canvas *to, trace_style style) {
-    size_t placed = 0;
-    for (size_t i = 0; i < to->chart->traces.count; i++) {
-        const trace *line = to->chart->traces.items[i];
-        if (line->style == style && line->label && line->points.count > 0 &&
-            placed++ < MOST_PLACED_LABELS)
-            place_label(to, line);
-    }
-}
-
 void plot_write(plot *chart, FILE *out) {
     canvas to = {.chart = chart, .out = out};
     lay_out(&to);
@@ -300,9 +180,6 @@ void plot_write(plot *chart, FILE *out) {
     put_frame(&to);
     for (trace_style style = TRACE_SLOPE; style <= TRACE_PIN; style++)
         put_traces(&to, style);
-    put_margin_labels(&to);
-    place_labels(&to, TRACE_PIN);
-    place_labels(&to, TRACE_SLOPE);
-    place_labels(&to, TRACE_BAND);
+    draw_labels(&to);
     markup(out, "</svg>\n");
 }

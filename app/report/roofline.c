@@ -95,7 +95,7 @@ static void add_workload(plot *chart, const figure *workload) {
 }
 
 static phrase roof_label(const figure *roof) {
-    return say_joined(roof->roof, " ", say_value(roof->value, roof->unit).text);
+    return say_joined(roof->roof, ": ", say_value(roof->value, roof->unit).text);
 }
 
 static void add_roofs(plot *chart, const roofs *found) {
@@ -135,11 +135,12 @@ static void add_workloads(plot *chart, const member *device) {
 
 void put_roofline(const page *to, const member *device) {
     const roofs found = find_roofs(to->memory, device);
-    plot chart = {.memory = to->memory, .title = "Roofline", .width = 860, .height = 500};
+    plot chart = {.memory = to->memory, .title = "Roofline", .width = 920, .height = 480};
     chart.x = (scale){.title = "Arithmetic intensity (FLOP per byte)", .kind = SCALE_LOG};
     chart.y = (scale){.title = "Performance", .unit = "FLOP/s", .kind = SCALE_LOG};
     const bool dotted = add_intensity_curves(&chart, device, &found);
-    chart.subtitle = dotted ? "Roofs are measured; rings are a test kernel" : "Roofs are measured";
+    chart.subtitle =
+        dotted ? "Measured roofs; rings show one kernel at each intensity" : "Measured roofs";
     add_workloads(&chart, device);
     frame_roofs(&chart, &found);
     add_roofs(&chart, &found);

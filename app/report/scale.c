@@ -59,7 +59,7 @@ static void finish_logarithmic(scale *axis, size_t most_ticks) {
     const bool sizes = axis->kind == SCALE_SIZES;
     int stride = 1;
     while (!try_ticks(axis, sizes ? power_of_two : round_number, stride, most_ticks))
-        stride += sizes ? 1 : 3 - stride % 3;
+        stride += !sizes ? 3 - stride % 3 : stride == 2 ? 2 : stride < 5 ? 1 : 5;
 }
 
 void scale_finish(scale *axis, size_t most_ticks) {

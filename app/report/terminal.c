@@ -216,14 +216,19 @@ static void put_group(screen *to, layout at, const group *devices) {
 
 /* The workloads and the first two other facts; the page has them all. */
 static void put_insights(screen *to, const group *devices) {
-    const size_t most = to->style.all ? SIZE_MAX : devices->workload_insights + 2;
-    for (size_t i = 0; i < devices->insights.count && i < most; i++) {
-        if (i == 0) {
-            end_line(to);
-            put_line(to, 0, BOLD, text_format("On %s", devices->drawn.items[0]->place).text);
-        }
+    if (devices->standings.count + devices->insights.count == 0)
+        return;
+    end_line(to);
+    put_line(to, 0, BOLD, text_format("On %s", devices->drawn.items[0]->place).text);
+    for (size_t i = 0; i < devices->standings.count; i++) {
         put(to, INDENT, DIM, "-");
-        put_line(to, 2 * INDENT, NULL, devices->insights.items[i].text);
+        put(to, 2 * INDENT, NULL,
+            text_format("%s ", devices->standings.items[i].workload->headline).text);
+        put_line(to, 2 * INDENT, NULL, devices->standings.items[i].text);
+    }
+    for (size_t i = 0; i < devices->insights.count && (to->style.all || i < 2); i++) {
+        put(to, INDENT, DIM, "-");
+        put_line(to, 2 * INDENT, NULL, devices->insights.items[i]);
     }
 }
 

@@ -1,6 +1,6 @@
 /* The room that a chart's text takes, so that labels can be kept apart without a browser. */
-#ifndef APP_REPORT_LABELS_H
-#define APP_REPORT_LABELS_H
+#ifndef APP_REPORT_EXTENT_H
+#define APP_REPORT_EXTENT_H
 
 #include "support/text.h"
 
