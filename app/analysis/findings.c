@@ -90,14 +90,14 @@ static const char *complaint(pool *memory, const char *title, const figure *entr
         return pool_format(memory, "%s failed: %s", title, entry->reason);
     if (found != VERDICT_BEYOND_LIMIT && found != VERDICT_LOW && found != VERDICT_LITTLE_LOW)
         return NULL;
-    const phrase standing = text_format(
+    const phrase shown = text_format(
         "%s, %s of its limit of %s", say_value(entry->value, entry->unit).text,
         say_percent(share_of_limit(entry)).text, say_value(entry->limit.value, entry->unit).text);
     if (found == VERDICT_BEYOND_LIMIT)
         return pool_format(memory, "%s is %s. Either the figure or the limit is wrong.", title,
-                           standing.text);
+                           shown.text);
     const expectation *expected = expectation_of(entry);
-    return pool_format(memory, "%s is %s; %s or more is usual. %s", title, standing.text,
+    return pool_format(memory, "%s is %s; %s or more is usual. %s", title, shown.text,
                        say_percent(expected->healthy).text, expected->advice);
 }
 

@@ -84,10 +84,9 @@ static void add_workload(plot *chart, const figure *workload) {
     const char *title = workload->headline ? workload->headline : workload->name;
     if (!is_drawable(intensity) || !is_drawable(rate))
         return;
-    const phrase standing =
+    const phrase shown =
         isnan(share) ? (phrase){""} : text_format("%s of its roof", say_percent(share).text);
-    trace *pin =
-        plot_trace(chart, TRACE_PIN, PLOT_INK, say_joined(title, ": ", standing.text).text);
+    trace *pin = plot_trace(chart, TRACE_PIN, PLOT_INK, say_joined(title, ": ", shown.text).text);
     const char *hint = pool_format(chart->memory, "%s: %s at %.3g FLOP/B", title,
                                    say_value(rate, "FLOP/s").text, intensity);
     plot_add(chart, pin, (plot_point){intensity, rate, hint});

@@ -63,8 +63,14 @@ static outcome add_json(source *from, const json_t *line) {
     return OUTCOME_OK;
 }
 
-/* `ended` says whether a newline followed the text. */
-static outcome read_object(source *from, const char *text, size_t length, bool ended) {
+/* Whether all that is wrong is that the text ends, perhaps inside a word or a UTF-8 character. */
+static bool stops_short(const char *text, size_t length, const json_error_t *error) {
+    const bool in_last_token = (size_t)error->position + 4 > length && text[length - 1] != '}';
+    return text[0] == '{' &&
+           (in_last_token || json_error_code(error) == json_error_premature_end_of_input);
+}
+
+static outcome read_object(source *from, const char *text, size_t length) {
     json_error_t error;
     json_t *line = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &error);
     if (line) {
@@ -73,8 +79,7 @@ static outcome read_object(source *from, const char *text, size_t length, bool e
         return result;
     }
     TRY(settle_unfinished(from, false));
-    const bool stops_short = !ended || json_error_code(&error) == json_error_premature_end_of_input;
-    if (text[0] != '{' || !stops_short)
+    if (!stops_short(text, length, &error))
         return not_json(from, from->line, error.text);
     from->unfinished_line = from->line;
     return OUTCOME_OK;
@@ -85,7 +90,7 @@ static bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\0';
 }
 
-static outcome read_trimmed(source *from, const char *text, size_t length, bool ended) {
+static outcome read_trimmed(source *from, const char *text, size_t length) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     const char *end = text + length;
     if (length >= 3 && memcmp(text, byte_order_mark, 3) == 0)
@@ -94,18 +99,18 @@ static outcome read_trimmed(source *from, const char *text, size_t length, bool 
         text++;
     while (text < end && is_blank(end[-1]))
         end--;
-    return text < end ? read_object(from, text, (size_t)(end - text), ended) : OUTCOME_OK;
+    return text < end ? read_object(from, text, (size_t)(end - text)) : OUTCOME_OK;
 }
 
 /* `cat` joins a file without a final newline to the context line of the next. */
-static outcome read_line(source *from, const char *text, size_t length, bool ended) {
+static outcome read_line(source *from, const char *text, size_t length) {
     static const char opening[] = "{\"schema\":";
     const char *joint = length ? memmem(text + 1, length - 1, opening, sizeof opening - 1) : NULL;
     json_t *rest = joint ? json_loadb(joint, length - (size_t)(joint - text), 0, NULL) : NULL;
     const size_t first = rest ? (size_t)(joint - text) : 0;
     json_decref(rest);
-    TRY(read_trimmed(from, text, first, false));
-    return read_trimmed(from, text + first, length - first, ended);
+    TRY(read_trimmed(from, text, first));
+    return read_trimmed(from, text + first, length - first);
 }
 
 static outcome read_lines(source *from, FILE *stream, char *text) {
@@ -121,7 +126,7 @@ static outcome read_lines(source *from, FILE *stream, char *text) {
         }
         if (c == EOF && ferror(stream))
             return cannot_read(from->name, errno);
-        TRY(read_line(from, text, length, c != EOF));
+        TRY(read_line(from, text, length));
     }
     TRY(settle_unfinished(from, from->has_lines));
     return from->has_lines ? OUTCOME_OK

@@ -13,8 +13,8 @@ import urllib.parse
 from pathlib import Path
 from xml.etree import ElementTree
 
+from harness import ProgramTest
 from made_up import as_text, closing, context, record, survey, workload
-from support.harness import ProgramTest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 INSPECTOR = (Path(__file__).parent / "inspect_page.js").read_text()

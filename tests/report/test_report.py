@@ -5,8 +5,8 @@ import io
 import random
 import re
 
+from harness import ProgramTest
 from made_up import GPU, as_text, closing, context, node, record, survey, workload
-from support.harness import ProgramTest
 
 
 class ReportTest(ProgramTest):
