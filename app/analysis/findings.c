@@ -9,7 +9,8 @@
 
 enum { MOST_FINDINGS = 40, MOST_NAMED = 3 };
 
-static const double STRAGGLER = 0.9; /* of the median of like devices */
+/* Against the median of like devices. Short times scatter more widely than rates. */
+static const double SLOW_RATE = 0.9, SLOW_TIME = 1.5;
 
 /* A finding while its occurrences are counted. */
 typedef struct tally {
@@ -87,7 +88,10 @@ static void check_run(collector *found, const saved_run *run) {
 static const char *complaint(pool *memory, const char *title, const figure *entry) {
     const verdict found = verdict_of(entry);
     if (found == VERDICT_FAILED)
-        return pool_format(memory, "%s failed: %s", title, entry->reason);
+        return pool_format(memory, "%s failed%s%s: %s", title,
+                           entry->run->repeated ? " in the earlier run of " : "",
+                           entry->run->repeated ? say_time(entry->run->time).text : "",
+                           entry->reason);
     if (found != VERDICT_BEYOND_LIMIT && found != VERDICT_LOW && found != VERDICT_LITTLE_LOW)
         return NULL;
     const phrase shown = text_format(
@@ -122,23 +126,27 @@ static void check_warnings(collector *found, const char *title, const figure *en
     }
 }
 
-/* Short times scatter too widely from one device to the next for this test. */
+static bool straggles(const figure *entry, const figure *typical) {
+    return lower_is_better(entry) ? entry->value > SLOW_TIME * typical->value
+                                  : entry->value < SLOW_RATE * typical->value;
+}
+
 static void check_stragglers(collector *found, const row *line) {
     const figure *slowest = line->figures.items[0], *typical = line->typical;
-    if (!typical->headline || lower_is_better(typical) || same_text(typical->unit, "1"))
+    if (!typical->headline || !(typical->value > 0) || same_text(typical->unit, "1"))
         return;
     size_t count = 0;
-    while (count < line->figures.count &&
-           line->figures.items[count]->value < STRAGGLER * fabs(typical->value))
+    while (straggles(line->figures.items[count], typical))
         count++;
     if (count == 0)
         return;
-    const char *text = pool_format(
-        found->memory, "%s is %s, %s below the median of %s.%s", line->title,
-        say_value(slowest->value, slowest->unit).text,
-        say_percent(1 - slowest->value / typical->value).text,
-        say_count(line->figures.count, "like device").text,
-        count > 1 ? text_format(" In all, %zu are over 10%% below it.", count).text : "");
+    const char *text =
+        pool_format(found->memory, "%s is %s, %s %s the median of %s.%s", line->title,
+                    say_value(slowest->value, slowest->unit).text,
+                    say_percent(fabs(1 - slowest->value / typical->value)).text,
+                    lower_is_better(typical) ? "above" : "below",
+                    say_count(line->figures.count, "like device").text,
+                    count > 1 ? text_format(" In all, %zu of them lag.", count).text : "");
     note_text(found, TONE_DOUBTFUL, place_of_figure(found->whole, slowest).text, "device", text);
 }
 

@@ -43,10 +43,12 @@ static const curve *curve_of(const subject *about, const char *name, const char 
 
 /* The first point that reaches a share of the curve's top; NULL for less than a curve. */
 static const figure *first_reaching(const curve *line, double share) {
+    if (!line || line->points.count < 2)
+        return NULL;
     double top = 0;
-    for (size_t i = 0; line && i < line->points.count; i++)
+    for (size_t i = 0; i < line->points.count; i++)
         top = fmax(top, line->points.items[i]->value);
-    for (size_t i = 0; top > 0 && line->points.count > 1 && i < line->points.count; i++)
+    for (size_t i = 0; top > 0 && i < line->points.count; i++)
         if (line->points.items[i]->value >= share * top)
             return line->points.items[i];
     return NULL;

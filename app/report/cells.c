@@ -26,7 +26,8 @@ static phrase range_of(const analysis *whole, const group *devices, const row *l
         return text_format("on %s only", place.text);
     if (slowest->status != FIGURE_OK)
         return text_format("on %s and %zu more", place.text, line->figures.count - 1);
-    return text_format("%s from %s (%s) to %s", say_number((double)line->figures.count).text,
+    return text_format("slowest of %s: %s (%s); fastest: %s",
+                       say_number((double)line->figures.count).text,
                        say_value(slowest->value, slowest->unit).text, place.text,
                        say_value(fastest->value, fastest->unit).text);
 }

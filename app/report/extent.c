@@ -35,8 +35,10 @@ phrase text_fitted(const char *text, double font_size, bool bold, double width) 
         return text_format("%s", text);
     const char *end = text;
     double left = width / font_size - 1;
-    for (const char *next = text; *next && left >= 0; left -= glyph_width(glyph_next(&next), bold))
+    for (const char *next = text; *next && left >= 0;) {
         end = next;
+        left -= glyph_width(glyph_next(&next), bold);
+    }
     return text_format("%.*s…", (int)(end - text), text);
 }
 

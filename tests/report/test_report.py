@@ -113,6 +113,16 @@ class ReportTest(ProgramTest):
         self.assertLess(len(text.splitlines()), 15)
         self.assertLess((self.folder / "page.html").stat().st_size, 20_000)
 
+    def test_a_slow_time_is_a_high_one(self):
+        lines = []
+        for number, seconds in enumerate([2e-6, 1e-6, 4e-6, 2e-6, 2e-6]):
+            host = f"n{number}"
+            lines += [context(host), record("t", seconds, "s", host=host, headline="Wait")]
+        text = self.prose(lines)
+        self.assertIn("slowest of 5: 4.00 µs (n2 cuda:0); fastest: 1.00 µs", text)
+        self.assertIn("n2 cuda:0: Wait is 4.00 µs, 100% above the median", text)
+        self.assertEqual(text.count("did not finish"), 1)
+
     def test_text_cannot_steer_the_terminal_or_pass_its_width(self):
         evil = "\x1b[2J\x9b\u202e\nµ" + "µ" * 300
         point = record(evil, 1, evil, {evil: 1, "k": evil}, axis=evil, level=evil, headline=evil)
