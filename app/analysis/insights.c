@@ -87,11 +87,11 @@ static void tell_balance(const subject *about) {
     if (!memory || !fp64)
         return;
     const phrase single =
-        fp32 ? text_format(" (%.1f in FP32)", fp32->value / memory->value) : (phrase){""};
-    tell(about, pool_format(about->memory,
-                            "Machine balance: code with under %.1f FP64 operations a byte%s waits "
-                            "on memory, not arithmetic.",
-                            fp64->value / memory->value, single.text));
+        fp32 ? text_format(" (FP32: %.1f)", fp32->value / memory->value) : (phrase){""};
+    tell(about,
+         pool_format(about->memory,
+                     "Machine balance: FP64 code is bound by memory below %.1f FLOP per byte%s.",
+                     fp64->value / memory->value, single.text));
 }
 
 static void tell_parallelism(const subject *about) {

@@ -52,14 +52,25 @@ static void put_margin_labels(const canvas *to) {
 
 enum { CHOICES = 48 };
 
-/* The places that a label may take, best first. A slope's lie along it, above and then below.
- * The others' lie round a point, in ever wider rings. */
+/* Slopes rise to one height, so the lowest ends farthest to the right. */
+static bool is_lowest_slope(const canvas *to, const trace *line) {
+    for (size_t i = 0; i < to->chart->traces.count; i++) {
+        const trace *other = to->chart->traces.items[i];
+        if (other->style == TRACE_SLOPE && other->points.count > 0 &&
+            last_pixel(to, other).x > last_pixel(to, line).x)
+            return false;
+    }
+    return true;
+}
+
+/* The places that a label may take, best first. A slope's lie along it, above it unless it is
+ * the lowest. The others' lie round a point, in ever wider rings. */
 static box label_choice(const canvas *to, const trace *line, double width, size_t choice) {
     const plot_point first = pixel_of(to, line, 0), last = last_pixel(to, line);
     if (line->style == TRACE_SLOPE) {
         const box slope = box_of_line(first.x, first.y, last.x, last.y, 0);
         const double along = width / 2 + 16 + 14 * (double)(choice % (CHOICES / 2));
-        const double above = choice < CHOICES / 2 ? 14 : -14;
+        const double above = (choice < CHOICES / 2) == is_lowest_slope(to, line) ? -14 : 14;
         return (box){first.x + along * cos(slope.angle) + above * sin(slope.angle),
                      first.y + along * sin(slope.angle) - above * cos(slope.angle), width,
                      LINE_HEIGHT, slope.angle};

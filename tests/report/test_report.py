@@ -75,7 +75,7 @@ class ReportTest(ProgramTest):
 
     def test_derived_facts(self):
         text = " ".join(self.report(survey(), "--all").split())
-        self.assertIn("under 10.7 FP64 operations a byte", text)  # 32 TFLOP/s over 3 TB/s
+        self.assertIn("below 10.7 FLOP per byte", text)  # 32 TFLOP/s over 3 TB/s
         self.assertIn("with 8 of 16 threads", text)
         self.assertIn("6.0× as fast from pinned", text)
         self.assertIn("must last 72.0 µs for its launch (8.00 µs)", text)
