@@ -1,0 +1,130 @@
+/* What the host and the kernels of the separable method agree on.
+ *
+ * An orbital is a sum of terms, and a term is Z(z) W(x, y), where W is a sum of a few parts
+ * X(x) Y(y). X, Y and Z are factors: a polynomial times a Gaussian, tabulated along their axis. The
+ * grid is cut into tiles of TILE^3 points, and each tile sums only the terms that matter in it.
+ * Tiles that share x and y form a column, and columns that share x form a layer. z runs fastest, as
+ * in a cube file. */
+#ifndef APP_WORKLOADS_ORBITAL_TILES_H
+#define APP_WORKLOADS_ORBITAL_TILES_H
+
+#include "support/random.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+
+/* At no point do the terms that are left out add up to more than this, in bohr^-1.5. */
+#define SCREENING_ERROR 1e-6
+
+enum {
+    TILE = 32,
+    MAX_PARTS = 6,       /* of a term, and the most coefficients in a factor */
+    ROW_ALIGNMENT = 16,  /* floats; rows that start on such a boundary are stored as vectors */
+    SCREEN_GROUP = 1024, /* terms are screened this many at a time */
+};
+
+/* exp(-u^2) times a polynomial in u, where u = scale * (position - centre). */
+typedef struct orbital_factor {
+    double centre, scale;
+    double polynomial[MAX_PARTS];
+} orbital_factor;
+
+/* Terms are sorted by their number of parts. Term k has Z factor k, and part p has X and Y factors
+ * p. */
+typedef struct orbital_term {
+    int32_t first_part, parts;
+} orbital_term;
+
+typedef struct orbital_axis {
+    const orbital_factor *factors;
+    float *table; /* [factor][tiles * TILE], zero past the last point */
+    float *peaks; /* [tile][peak_stride]: no less than the factor's largest magnitude there */
+    double origin, spacing;
+    int32_t points, tiles, factor_count, peak_stride;
+} orbital_axis;
+
+/* The arguments of every kernel. Those after the tables work on one batch of columns. */
+typedef struct orbital_args {
+    orbital_axis axes[3];
+    const orbital_term *terms;
+    int32_t term_count;
+    int32_t slots; /* term_count, rounded up to whole groups */
+
+    int64_t first_column;
+    float *column_peaks;  /* [column of the batch][slots]: bounds on W */
+    int32_t *kept;        /* [tile of the batch][term_count]: its terms, in order */
+    int32_t *kept_counts; /* [tile of the grid] */
+
+    float *values; /* [x - first_x][y][pitch]; a row's padding may be written */
+    int64_t first_x, pitch;
+} orbital_args;
+
+typedef struct orbital_gather_args {
+    const float *values;
+    const int64_t *offsets;
+    float *gathered;
+} orbital_gather_args;
+
+typedef struct orbital_scan_args {
+    const float *values;
+    int64_t pitch;
+    int32_t points;
+} orbital_scan_args;
+
+/* How many values in a row are not finite, as poison is not. */
+HOST_AND_DEVICE int64_t orbital_unwritten_in_row(const orbital_scan_args *args, int64_t row) {
+    const float *values = args->values + row * args->pitch;
+    int32_t count = 0;
+    for (int32_t z = 0; z < args->points; z++)
+        count += !(fabsf(values[z]) <= FLT_MAX);
+    return count;
+}
+
+/* One tile of a batch. */
+typedef struct orbital_tile {
+    int32_t index[3], size[3];
+    const int32_t *kept;
+    int32_t kept_count;
+    float *values; /* its first point */
+    int64_t plane; /* floats from one x to the next */
+} orbital_tile;
+
+HOST_AND_DEVICE int32_t orbital_tile_size(const orbital_axis *axis, int32_t tile) {
+    const int32_t left = axis->points - tile * TILE;
+    return left < TILE ? left : TILE;
+}
+
+HOST_AND_DEVICE orbital_tile orbital_tile_at(const orbital_args *args, int64_t block) {
+    orbital_tile tile;
+    const int32_t column = (int32_t)args->first_column + (int32_t)block / args->axes[2].tiles;
+    tile.index[0] = column / args->axes[1].tiles;
+    tile.index[1] = column % args->axes[1].tiles;
+    tile.index[2] = (int32_t)block % args->axes[2].tiles;
+    for (int32_t axis = 0; axis < 3; axis++)
+        tile.size[axis] = orbital_tile_size(&args->axes[axis], tile.index[axis]);
+    tile.kept = args->kept + block * args->term_count;
+    tile.kept_count = args->kept_counts[args->first_column * args->axes[2].tiles + block];
+    tile.plane = args->axes[1].points * args->pitch;
+    tile.values = args->values + (tile.index[0] * TILE - args->first_x) * tile.plane +
+                  tile.index[1] * TILE * args->pitch + tile.index[2] * TILE;
+    return tile;
+}
+
+/* The TILE values of a factor in a tile. */
+HOST_AND_DEVICE const float *orbital_row(const orbital_args *args, const orbital_tile *tile,
+                                       int32_t axis, int32_t factor) {
+    const orbital_axis *along = &args->axes[axis];
+    return along->table + ((int64_t)factor * along->tiles + tile->index[axis]) * TILE;
+}
+
+/* The shape of a block of the CUDA kernel. Three fit on a Hopper multiprocessor. */
+#ifndef CUDA_THREADS
+#define CUDA_THREADS 128
+#endif
+#ifndef CUDA_ROWS
+#define CUDA_ROWS 512
+#endif
+enum { CUDA_SHARED_BYTES = CUDA_ROWS * TILE * sizeof(float) };
+
+#endif

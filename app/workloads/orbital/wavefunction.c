@@ -1,0 +1,96 @@
+#include "workloads/orbital/wavefunction.h"
+
+#include "workloads/orbital/angular.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const spin_names[SPIN_KINDS] = {"alpha", "beta"};
+
+void wavefunction_destroy(wavefunction *wave) {
+    free(wave->atoms);
+    free(wave->shells);
+    free(wave->primitives);
+    free(wave->orbitals);
+    free(wave->coefficients);
+    *wave = (wavefunction){0};
+}
+
+/* What normalises x^l exp(-exponent r^2). */
+static double primitive_norm(double exponent, int32_t l) {
+    return pow(2 * exponent / M_PI, 0.75) * sqrt(pow(4 * exponent, l) / odd_factorial(l));
+}
+
+static double self_overlap(const primitive *list, size_t count, int32_t l) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < count; j++) {
+            const double a = list[i].exponent, b = list[j].exponent;
+            sum += list[i].weight * list[j].weight * pow(2 * sqrt(a * b) / (a + b), l + 1.5);
+        }
+    return sum;
+}
+
+outcome wavefunction_normalise_basis(wavefunction *wave) {
+    wave->function_count = 0;
+    for (shell *one = wave->shells; one < wave->shells + wave->shell_count; one++) {
+        primitive *list = wave->primitives + one->first_primitive;
+        const double overlap = self_overlap(list, one->primitive_count, one->l);
+        if (!(overlap > 1e-200))
+            return FAIL(OUTCOME_BAD_INPUT, "%s:%" PRId64 ": this shell is zero everywhere",
+                        wave->source, one->line);
+        for (size_t i = 0; i < one->primitive_count; i++)
+            list[i].weight *= primitive_norm(list[i].exponent, one->l) / sqrt(overlap);
+        one->first_function = wave->function_count;
+        wave->function_count += angular_function_count(one->l, one->pure);
+    }
+    return OUTCOME_OK;
+}
+
+void wavefunction_unpack(const wavefunction *wave, const orbital *which, double *dense) {
+    const coefficient *listed = wave->coefficients + which->first_coefficient;
+    memset(dense, 0, wave->function_count * sizeof *dense);
+    for (size_t i = 0; i < which->coefficient_count; i++)
+        dense[listed[i].function] = listed[i].value;
+}
+
+static int64_t count_of_spin(const wavefunction *wave, spin_kind spin) {
+    int64_t count = 0;
+    for (size_t i = 0; i < wave->orbital_count; i++)
+        count += wave->orbitals[i].spin == spin;
+    return count;
+}
+
+/* By energy, since some programs list orbitals by symmetry. Natural orbitals are all slightly
+ * occupied, so half an electron is the least that counts. */
+static int64_t highest_occupied(const wavefunction *wave, spin_kind spin) {
+    int64_t number = 0, best = 1;
+    double highest = -INFINITY;
+    for (const orbital *one = wave->orbitals; one < wave->orbitals + wave->orbital_count; one++) {
+        number += one->spin == spin;
+        if (one->spin == spin && one->occupation >= 0.5 && one->energy >= highest) {
+            highest = one->energy;
+            best = number;
+        }
+    }
+    return best;
+}
+
+outcome wavefunction_find(const wavefunction *wave, spin_kind spin, int64_t *number,
+                          const orbital **found) {
+    if (*number == 0)
+        *number = highest_occupied(wave, spin);
+    int64_t seen = 0;
+    for (size_t i = 0; i < wave->orbital_count; i++)
+        if (wave->orbitals[i].spin == spin && ++seen == *number) {
+            *found = &wave->orbitals[i];
+            return OUTCOME_OK;
+        }
+    return FAIL(OUTCOME_BAD_INPUT,
+                "%s has no %s orbital %" PRId64 ": it holds %" PRId64 " alpha and %" PRId64
+                " beta orbitals, each counted from 1",
+                wave->source, spin_names[spin], *number, count_of_spin(wave, SPIN_ALPHA),
+                count_of_spin(wave, SPIN_BETA));
+}

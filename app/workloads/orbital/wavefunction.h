@@ -1,0 +1,82 @@
+/* A molecule, its Gaussian basis and its orbitals, whichever file they came from. Lengths are in
+ * bohr. */
+#ifndef APP_WORKLOADS_ORBITAL_WAVEFUNCTION_H
+#define APP_WORKLOADS_ORBITAL_WAVEFUNCTION_H
+
+#include "support/outcome.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BOHR_PER_ANGSTROM (1 / 0.529177210903)
+#define MAX_COORDINATE 1e6
+
+enum { MAX_FUNCTIONS = 50000, MAX_CONTRACTION = 64 };
+
+typedef enum spin_kind { SPIN_ALPHA, SPIN_BETA, SPIN_KINDS } spin_kind;
+extern const char *const spin_names[SPIN_KINDS];
+
+typedef struct nucleus {
+    int32_t number;
+    double at[3];
+} nucleus;
+
+/* weight * exp(-exponent r^2) */
+typedef struct primitive {
+    double exponent, weight;
+} primitive;
+
+/* Its functions are the polynomials of angular.h times the sum of its primitives. */
+typedef struct shell {
+    size_t atom;
+    int32_t l;
+    bool pure;
+    size_t first_primitive, primitive_count;
+    size_t first_function;
+    int64_t line;
+} shell;
+
+typedef struct coefficient {
+    size_t function;
+    double value;
+} coefficient;
+
+typedef struct orbital {
+    spin_kind spin;
+    double energy, occupation;
+    size_t first_coefficient, coefficient_count; /* those that are not listed are zero */
+    int64_t line;
+} orbital;
+
+typedef struct wavefunction {
+    const char *source; /* the file's name, for messages; not owned */
+    nucleus *atoms;
+    shell *shells;
+    primitive *primitives;
+    orbital *orbitals;
+    coefficient *coefficients;
+    size_t atom_count, shell_count, primitive_count, orbital_count, coefficient_count;
+    size_t function_count;
+} wavefunction;
+
+/* Accepts one that is zeroed or half read. */
+void wavefunction_destroy(wavefunction *wave);
+
+/* Takes the weights as coefficients of normalised primitives, and replaces them by those that give
+ * each contraction unit norm. Numbers the functions. */
+outcome wavefunction_normalise_basis(wavefunction *wave);
+
+/* Writes all `function_count` coefficients of an orbital. */
+void wavefunction_unpack(const wavefunction *wave, const orbital *which, double *dense);
+
+/* Finds orbital `*number` of a spin, counting from 1. For 0 it finds the highest occupied one, or
+ * the first if none is occupied, and sets `*number`. */
+outcome wavefunction_find(const wavefunction *wave, spin_kind spin, int64_t *number,
+                          const orbital **found);
+
+static inline outcome orbital_out_of_memory(void) {
+    return FAIL(OUTCOME_FAILED, "out of memory");
+}
+
+#endif
