@@ -1,0 +1,110 @@
+/* A molecular orbital on a grid. docs/orbital.md describes it. */
+#include "measure/entry.h"
+#include "measure/job.h"
+#include "workloads/orbital/run.h"
+
+#include <stdlib.h>
+
+enum { DEBUG_POINTS = 10000, LEAST_POINTS = 1000 };
+
+static outcome prepare(const options *given, void **state) {
+    *state = calloc(1, sizeof(orbital_request));
+    return *state ? orbital_request_read(given, *state) : orbital_out_of_memory();
+}
+
+static void release(void *state) {
+    if (state)
+        orbital_request_destroy(state);
+    free(state);
+}
+
+static uint64_t bytes_needed(const orbital_run *job) {
+    return orbital_grid_bytes(&job->grid) +
+           orbital_evaluator_bytes(&job->request->expansion, &job->grid);
+}
+
+static void shrink_for_time(orbital_run *job) {
+    const task *work = job->work;
+    if (work->quick && !work->on_gpu)
+        job->grid = orbital_grid_shrink(&job->grid);
+    while (work->info.kind == HR_DEVICE_DEBUG && orbital_grid_points(&job->grid) > DEBUG_POINTS)
+        job->grid = orbital_grid_shrink(&job->grid);
+}
+
+/* A survey leaves a fifth of the free memory alone. */
+static void shrink_for_memory(orbital_run *job, uint64_t free_bytes) {
+    while (bytes_needed(job) > free_bytes / 5 * 4 && orbital_grid_points(&job->grid) > LEAST_POINTS) {
+        job->grid = orbital_grid_shrink(&job->grid);
+        job->shrunk = "the grid was made smaller to fit in the free memory";
+    }
+}
+
+static outcome fit_grid(orbital_run *job) {
+    uint64_t free_bytes;
+    TRY(task_free_bytes(job->work, HR_MEMORY_DEVICE, &free_bytes));
+    job->grid = job->request->grid;
+    if (job->request->may_shrink)
+        shrink_for_time(job);
+    if (job->request->may_shrink && job->work->in_survey)
+        shrink_for_memory(job, free_bytes);
+    if (bytes_needed(job) > free_bytes)
+        return FAIL(OUTCOME_BAD_INPUT,
+                    "a grid of %s needs %s, but %s has %s free: give a smaller --grid or a larger "
+                    "--spacing",
+                    orbital_grid_text(&job->grid).text, text_bytes(bytes_needed(job)).text,
+                    job->work->info.name, text_bytes(free_bytes).text);
+    return OUTCOME_OK;
+}
+
+static outcome open_cube(orbital_run *job) {
+    char *path = NULL;
+    TRY(job_expand_path(job->request->cube, &path));
+    const outcome result = output_open(path, &job->cube);
+    free(path);
+    return result;
+}
+
+static outcome run_steps(orbital_run *job) {
+    task *work = job->work;
+    const orbital_request *request = job->request;
+    TRY(fit_grid(job));
+    if (request->cube && work->first)
+        TRY(open_cube(job));
+    TRY(task_alloc(work, HR_MEMORY_DEVICE, orbital_grid_bytes(&job->grid), &job->values));
+    TRY(orbital_evaluator_create(work->device, work->stream, &request->expansion, &job->grid,
+                                 &job->evaluator));
+    orbital_choose_samples(&request->wave, request->dense, &job->grid, &job->samples);
+    TRY(orbital_measure_on_device(job));
+    if (job->cube.stream)
+        TRY(orbital_save_cube(job));
+    return work->on_gpu ? orbital_measure_to_host(job) : OUTCOME_OK;
+}
+
+static outcome run_orbital(task *work, void *state) {
+    orbital_run job = {.work = work, .request = state};
+    const outcome result = run_steps(&job);
+    orbital_evaluator_destroy(&job.evaluator);
+    hr_stream_destroy(job.copies);
+    hr_event_destroy(job.handover);
+    output_discard(&job.cube);
+    return result;
+}
+
+const entry orbital_workload = {
+    .name = "orbital",
+    .kind = ENTRY_WORKLOAD,
+    .summary = "a molecular orbital on a grid, from a Molden file or for C60",
+    .help = "Evaluates one orbital of a standard Molden file on a grid, to within 1e-6 and\n"
+            "single-precision rounding. Without a file it takes orbital 5 of C60 on 516x519x507\n"
+            "points, 0.025 angstrom apart.",
+    .operands = "[FILE]",
+    .options = orbital_options,
+    .in_survey = true,
+    .runs_on_debug = true,
+    .time_limit = 15,
+    .record_name = "orbital.rate",
+    .record_unit = "points/s",
+    .prepare = prepare,
+    .release = release,
+    .run = run_orbital,
+};
