@@ -23,7 +23,7 @@ typedef struct arena {
 
 static void *take(arena *from, int64_t count, size_t item_bytes) {
     void *piece = from->base ? from->base + from->used : NULL;
-    from->used += roundup((uint64_t)count * item_bytes, ALIGNMENT);
+    from->used += howmany((uint64_t)count * item_bytes, ALIGNMENT) * ALIGNMENT;
     return piece;
 }
 
@@ -47,7 +47,7 @@ static uint64_t lay_out(const orbital_expansion *expansion, const orbital_grid *
     orbital_args *args = &evaluator->args;
     const int32_t terms = expansion->term_count, parts = expansion->part_count;
     *args = (orbital_args){.term_count = terms,
-                           .slots = roundup(terms, SCREEN_GROUP),
+                           .slots = howmany(terms, SCREEN_GROUP) * SCREEN_GROUP,
                            .pitch = orbital_grid_pitch(grid)};
     args->axes[0] = lay_out_axis(grid, 0, parts, parts, &from);
     args->axes[1] = lay_out_axis(grid, 1, parts, parts, &from);

@@ -36,6 +36,8 @@ enum {
     ROW_VECTORS = TILE / 4
 };
 
+static_assert(WARP_PLANES > 0, "a warp covers whole planes of a tile");
+
 #define INLINE static __device__ __forceinline__
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
@@ -114,7 +116,8 @@ INLINE void add_term(const float *term, int parts, corner at, brick &sums) {
     floats<BX> x = load<BX>(term + TILE + at.x);
     floats<BY> y = load<BY>(term + 2 * TILE + at.y);
     EACH(i, BX) EACH(j, BY) w[i][j] = x.at[i] * y.at[j];
-    for (int part = 1; part < parts; part++) {
+#pragma unroll
+    for (int part = 1; part < MAX_PARTS && part < parts; part++) {
         x = load<BX>(term + (1 + 2 * part) * TILE + at.x);
         y = load<BY>(term + (2 + 2 * part) * TILE + at.y);
         EACH(i, BX) EACH(j, BY) w[i][j] = fmaf(x.at[i], y.at[j], w[i][j]);
@@ -145,6 +148,8 @@ INLINE void add_terms(const staged &terms, corner at, brick &sums) {
 /* Moves a brick to the grid or from it, point by point if rows are not aligned. */
 template <bool STORES, bool ALIGNED>
 INLINE void move_brick(const orbital_tile &tile, int64_t pitch, corner at, brick &sums) {
+    /* Or the compiler works out every address before the sums, and spills them. */
+    asm volatile("" : "+r"(at.x), "+r"(at.y), "+r"(at.z), "+l"(pitch));
     float *first = tile.values + at.x * tile.plane + at.y * pitch + at.z;
     EACH(i, BX) EACH(j, BY) EACH(v, BZ / 4) {
         float *point = first + i * tile.plane + j * pitch + 4 * Z_LANES * v;
@@ -155,13 +160,11 @@ INLINE void move_brick(const orbital_tile &tile, int64_t pitch, corner at, brick
             /* The padding too, so that no sector is written in part. */
             if (inside && z / 8 * 8 < tile.size[2])
                 STORE((float4 *)point, make_float4(sum[0], sum[1], sum[2], sum[3]));
-            continue;
-        }
-        EACH(k, 4) {
-            if (STORES && inside && z + k < tile.size[2])
-                point[k] = sum[k];
-            else if (inside && z + k < tile.size[2])
-                sum[k] = point[k];
+        } else {
+            EACH(k, 4) {
+                if (inside && z + k < tile.size[2])
+                    (STORES ? point : sum)[k] = (STORES ? sum : point)[k];
+            }
         }
     }
 }

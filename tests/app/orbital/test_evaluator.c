@@ -280,7 +280,7 @@ static int make_molecules(void **state) {
     (void)state;
     finish_molecule(&c60, embedded_c60_molden);
     make_molecule(&small, 2, 1, "[5D]\n[9G]");
-    make_molecule(&crowded, 19, 4, "");
+    make_molecule(&crowded, 22, 4, "");
     return 0;
 }
 
