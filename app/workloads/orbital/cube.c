@@ -18,8 +18,9 @@ void cube_write_header(FILE *out, const char *title, const wavefunction *wave,
 }
 
 /* Entry i scales a number of decimal exponent 5 - i to six digits before the point. */
-#define TEN_POWERS(t) 1e##t##0, 1e##t##1, 1e##t##2, 1e##t##3, 1e##t##4, \
-                      1e##t##5, 1e##t##6, 1e##t##7, 1e##t##8, 1e##t##9
+#define TEN_POWERS(t)                                                                              \
+    1e##t##0, 1e##t##1, 1e##t##2, 1e##t##3, 1e##t##4, 1e##t##5, 1e##t##6, 1e##t##7, 1e##t##8,      \
+        1e##t##9
 static const double powers_of_ten[] = {TEN_POWERS(0), TEN_POWERS(1), TEN_POWERS(2),
                                        TEN_POWERS(3), TEN_POWERS(4), 1e50};
 

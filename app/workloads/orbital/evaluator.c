@@ -71,7 +71,8 @@ static outcome upload(const orbital_evaluator *evaluator, const orbital_expansio
     const orbital_args *args = &evaluator->args;
     const orbital_axis *z = &args->axes[2];
     for (size_t axis = 0; axis < 3; axis++)
-        TRY_HR(hr_copy(evaluator->stream, (void *)args->axes[axis].factors, expansion->factors[axis],
+        TRY_HR(hr_copy(evaluator->stream, (void *)args->axes[axis].factors,
+                       expansion->factors[axis],
                        (uint64_t)args->axes[axis].factor_count * sizeof(orbital_factor)));
     TRY_HR(hr_copy(evaluator->stream, (void *)args->terms, expansion->terms,
                    (uint64_t)args->term_count * sizeof(orbital_term)));

@@ -96,7 +96,8 @@ static void add_all_terms(const wavefunction *wave, const double *dense, const m
     expansion->term_count = expansion->part_count = 0;
     for (int32_t parts = 1; parts <= MAX_PARTS; parts++)
         for (const member *at = members; at < end;) {
-            merged sum = {.atom = &wave->atoms[at->owner->atom], .exponent = at->gaussian->exponent};
+            merged sum = {.atom = &wave->atoms[at->owner->atom],
+                          .exponent = at->gaussian->exponent};
             do
                 merge_member(at++, dense, &sum);
             while (at < end && &wave->atoms[at->owner->atom] == sum.atom &&

@@ -54,12 +54,13 @@ static outcome cover_box(box cover, const options *given, orbital_grid *grid) {
     TRY(read_origin_and_spacing(given, &cover));
     /* The slack keeps a box of a whole number of steps from gaining one by rounding. */
     for (size_t axis = 0; axis < 3; axis++)
-        points[axis] = 1 + ceil(fmax(0, (cover.high[axis] - cover.low[axis]) / cover.spacing - 1e-9));
+        points[axis] =
+            1 + ceil(fmax(0, (cover.high[axis] - cover.low[axis]) / cover.spacing - 1e-9));
     TRY(options_numbers(given, "grid", "xX", 3, points));
     const bool counted = options_text(given, "grid") != NULL;
     TRY(check_points(points, counted ? "" : ": give a larger --spacing, or --grid"));
-    grid->spacing =
-        counted && !options_text(given, "spacing") ? spacing_to_cover(&cover, points) : cover.spacing;
+    grid->spacing = counted && !options_text(given, "spacing") ? spacing_to_cover(&cover, points)
+                                                               : cover.spacing;
     for (size_t axis = 0; axis < 3; axis++) {
         const double centred =
             (cover.low[axis] + cover.high[axis] - (points[axis] - 1) * grid->spacing) / 2;

@@ -18,75 +18,76 @@ static void release(void *state) {
     free(state);
 }
 
-static uint64_t bytes_needed(const orbital_run *job) {
-    return orbital_grid_bytes(&job->grid) +
-           orbital_evaluator_bytes(&job->request->expansion, &job->grid);
+static uint64_t bytes_needed(const orbital_run *self) {
+    return orbital_grid_bytes(&self->grid) +
+           orbital_evaluator_bytes(&self->request->expansion, &self->grid);
 }
 
-static void shrink_for_time(orbital_run *job) {
-    const task *work = job->work;
+static void shrink_for_time(orbital_run *self) {
+    const task *work = self->work;
     if (work->quick && !work->on_gpu)
-        job->grid = orbital_grid_shrink(&job->grid);
-    while (work->info.kind == HR_DEVICE_DEBUG && orbital_grid_points(&job->grid) > DEBUG_POINTS)
-        job->grid = orbital_grid_shrink(&job->grid);
+        self->grid = orbital_grid_shrink(&self->grid);
+    while (work->info.kind == HR_DEVICE_DEBUG && orbital_grid_points(&self->grid) > DEBUG_POINTS)
+        self->grid = orbital_grid_shrink(&self->grid);
 }
 
 /* A survey leaves a fifth of the free memory alone. */
-static void shrink_for_memory(orbital_run *job, uint64_t free_bytes) {
-    while (bytes_needed(job) > free_bytes / 5 * 4 && orbital_grid_points(&job->grid) > LEAST_POINTS) {
-        job->grid = orbital_grid_shrink(&job->grid);
-        job->shrunk = "the grid was made smaller to fit in the free memory";
+static void shrink_for_memory(orbital_run *self, uint64_t free_bytes) {
+    while (bytes_needed(self) > free_bytes / 5 * 4 &&
+           orbital_grid_points(&self->grid) > LEAST_POINTS) {
+        self->grid = orbital_grid_shrink(&self->grid);
+        self->shrunk = "the grid was made smaller to fit in the free memory";
     }
 }
 
-static outcome fit_grid(orbital_run *job) {
+static outcome fit_grid(orbital_run *self) {
     uint64_t free_bytes;
-    TRY(task_free_bytes(job->work, HR_MEMORY_DEVICE, &free_bytes));
-    job->grid = job->request->grid;
-    if (job->request->may_shrink)
-        shrink_for_time(job);
-    if (job->request->may_shrink && job->work->in_survey)
-        shrink_for_memory(job, free_bytes);
-    if (bytes_needed(job) > free_bytes)
+    TRY(task_free_bytes(self->work, HR_MEMORY_DEVICE, &free_bytes));
+    self->grid = self->request->grid;
+    if (self->request->may_shrink)
+        shrink_for_time(self);
+    if (self->request->may_shrink && self->work->in_survey)
+        shrink_for_memory(self, free_bytes);
+    if (bytes_needed(self) > free_bytes)
         return FAIL(OUTCOME_BAD_INPUT,
                     "a grid of %s needs %s, but %s has %s free: give a smaller --grid or a larger "
                     "--spacing",
-                    orbital_grid_text(&job->grid).text, text_bytes(bytes_needed(job)).text,
-                    job->work->info.name, text_bytes(free_bytes).text);
+                    orbital_grid_text(&self->grid).text, text_bytes(bytes_needed(self)).text,
+                    self->work->info.name, text_bytes(free_bytes).text);
     return OUTCOME_OK;
 }
 
-static outcome open_cube(orbital_run *job) {
+static outcome open_cube(orbital_run *self) {
     char *path = NULL;
-    TRY(job_expand_path(job->request->cube, &path));
-    const outcome result = output_open(path, &job->cube);
+    TRY(job_expand_path(self->request->cube, &path));
+    const outcome result = output_open(path, &self->cube);
     free(path);
     return result;
 }
 
-static outcome run_steps(orbital_run *job) {
-    task *work = job->work;
-    const orbital_request *request = job->request;
-    TRY(fit_grid(job));
+static outcome run_steps(orbital_run *self) {
+    task *work = self->work;
+    const orbital_request *request = self->request;
+    TRY(fit_grid(self));
     if (request->cube && work->first)
-        TRY(open_cube(job));
-    TRY(task_alloc(work, HR_MEMORY_DEVICE, orbital_grid_bytes(&job->grid), &job->values));
-    TRY(orbital_evaluator_create(work->device, work->stream, &request->expansion, &job->grid,
-                                 &job->evaluator));
-    orbital_choose_samples(&request->wave, request->dense, &job->grid, &job->samples);
-    TRY(orbital_measure_on_device(job));
-    if (job->cube.stream)
-        TRY(orbital_save_cube(job));
-    return work->on_gpu ? orbital_measure_to_host(job) : OUTCOME_OK;
+        TRY(open_cube(self));
+    TRY(task_alloc(work, HR_MEMORY_DEVICE, orbital_grid_bytes(&self->grid), &self->values));
+    TRY(orbital_evaluator_create(work->device, work->stream, &request->expansion, &self->grid,
+                                 &self->evaluator));
+    orbital_choose_samples(&request->wave, request->dense, &self->grid, &self->samples);
+    TRY(orbital_measure_on_device(self));
+    if (self->cube.stream)
+        TRY(orbital_save_cube(self));
+    return work->on_gpu ? orbital_measure_to_host(self) : OUTCOME_OK;
 }
 
 static outcome run_orbital(task *work, void *state) {
-    orbital_run job = {.work = work, .request = state};
-    const outcome result = run_steps(&job);
-    orbital_evaluator_destroy(&job.evaluator);
-    hr_stream_destroy(job.copies);
-    hr_event_destroy(job.handover);
-    output_discard(&job.cube);
+    orbital_run self = {.work = work, .request = state};
+    const outcome result = run_steps(&self);
+    orbital_evaluator_destroy(&self.evaluator);
+    hr_stream_destroy(self.copies);
+    hr_event_destroy(self.handover);
+    output_discard(&self.cube);
     return result;
 }
 

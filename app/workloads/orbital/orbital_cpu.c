@@ -81,7 +81,8 @@ HR_FUNCTION void build_w(packed *terms, int32_t x) {
             for (int32_t v = 0; v < PER_ROW; v++) {
                 vector sum = terms->x[part][x] * terms->y[part][v];
                 for (int32_t i = 1; i < parts; i++)
-                    sum = MULTIPLY_ADD(broadcast(terms->x[part + i][x]), terms->y[part + i][v], sum);
+                    sum =
+                        MULTIPLY_ADD(broadcast(terms->x[part + i][x]), terms->y[part + i][v], sum);
                 memcpy(&terms->w[term][v * WIDTH], &sum, sizeof sum);
             }
         }

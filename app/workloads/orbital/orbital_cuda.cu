@@ -178,8 +178,10 @@ INLINE void sum_brick(const orbital_tile &tile, int64_t pitch, const staged &ter
     add_terms(terms, at, sums);
 #endif
 #ifdef NO_STORE
-    if (pitch > 1) pitch = 0;
-    if (sums[0][0][0] != 123.0f) return;
+    if (pitch > 1)
+        pitch = 0;
+    if (sums[0][0][0] != 123.0f)
+        return;
 #endif
     if (pitch % ROW_ALIGNMENT == 0)
         move_brick<true, true>(tile, pitch, at, sums);

@@ -31,7 +31,8 @@ HR_BLOCK_KERNEL(orbital_sum, orbital_args, args, block, THREADS) {
             const int32_t count = HR_MIN(CHUNK, tile.kept_count - first);
             HR_THREADS(t) {
                 for (int32_t k = 0; k < count; k++)
-                    w[k][t] = term_in_plane(args, &tile, tile.kept[first + k], x + t / TILE, t % TILE);
+                    w[k][t] =
+                        term_in_plane(args, &tile, tile.kept[first + k], x + t / TILE, t % TILE);
             }
             HR_THREADS(t) {
                 if (x + t / TILE >= tile.size[0] || t % TILE >= tile.size[2])
@@ -40,7 +41,8 @@ HR_BLOCK_KERNEL(orbital_sum, orbital_args, args, block, THREADS) {
                     const float z = orbital_row(args, &tile, 2, tile.kept[first + k])[t % TILE];
                     HR_UNROLL
                     for (int32_t y = 0; y < TILE; y++)
-                        sums[HR_SLOT(t)][y] = fmaf(w[k][t / TILE * TILE + y], z, sums[HR_SLOT(t)][y]);
+                        sums[HR_SLOT(t)][y] =
+                            fmaf(w[k][t / TILE * TILE + y], z, sums[HR_SLOT(t)][y]);
                 }
             }
         }

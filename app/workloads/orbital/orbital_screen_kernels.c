@@ -32,7 +32,8 @@ HR_FUNCTION float factor_value(const orbital_factor *factor, const orbital_axis 
     for (int32_t power = MAX_PARTS - 2; power >= 0; power--)
         polynomial = polynomial * u + factor->polynomial[power];
     const double value = polynomial * decay(HR_MIN(u * u, REACH_SQUARED));
-    return (float)((u * u < REACH_SQUARED) & (i < axis->points) ? value : 0);
+    const int32_t inside = (u * u < REACH_SQUARED) & (i < axis->points);
+    return (float)(inside ? value : 0);
 }
 
 /* Bounds on terms are stored with each group transposed, so that a lane of the screen owns
@@ -149,10 +150,12 @@ HR_BLOCK_KERNEL(orbital_screen, orbital_args, args, block, LANES) {
     const float *z = args->axes[2].peaks + (int64_t)((int32_t)block % tiles) * args->slots;
     const float negligible = (float)(0.03 * SCREENING_ERROR) / (float)args->slots;
     for (int32_t first = 0; first < BINS; first += LANES) {
-        HR_THREADS(t) counts[first + t] = 0;
+        HR_THREADS(t)
+            counts[first + t] = 0;
     }
     for (int32_t group = 0; group < args->slots; group += SCREEN_GROUP) {
-        HR_THREADS(t) mask[HR_SLOT(t)] = reaching(w, z, group + t, negligible);
+        HR_THREADS(t)
+            mask[HR_SLOT(t)] = reaching(w, z, group + t, negligible);
         HR_THREADS(t) {
             for (uint32_t left = mask[HR_SLOT(t)]; left; left &= left - 1) {
                 const int32_t slot = group + lowest_bit(left) * LANES + t;

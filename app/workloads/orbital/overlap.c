@@ -45,8 +45,8 @@ static bool add_primitive_pair(primitive a, int32_t la, primitive b, int32_t lb,
                          exp(-a.exponent * b.exponent * squared / p);
     double s[3][MAX_L + 1][MAX_L + 1];
     for (size_t axis = 0; axis < 3; axis++)
-        axis_overlaps(a_to_b[axis] * b.exponent / p, -a_to_b[axis] * a.exponent / p, 0.5 / p, la, lb,
-                      s[axis]);
+        axis_overlaps(a_to_b[axis] * b.exponent / p, -a_to_b[axis] * a.exponent / p, 0.5 / p, la,
+                      lb, s[axis]);
     for (int32_t ya = 0; ya <= la; ya++)
         for (int32_t za = 0; ya + za <= la; za++)
             for (int32_t yb = 0; yb <= lb; yb++)
@@ -65,8 +65,9 @@ static bool monomial_overlaps(const wavefunction *wave, const shell *a, const sh
     memset(block, 0, angular_function_count(a->l, false) * sizeof block[0]);
     for (size_t i = 0; i < a->primitive_count; i++)
         for (size_t j = 0; j < b->primitive_count; j++)
-            any |= add_primitive_pair(wave->primitives[a->first_primitive + i], a->l,
-                                      wave->primitives[b->first_primitive + j], b->l, a_to_b, block);
+            any |=
+                add_primitive_pair(wave->primitives[a->first_primitive + i], a->l,
+                                   wave->primitives[b->first_primitive + j], b->l, a_to_b, block);
     return any;
 }
 
@@ -84,7 +85,8 @@ static void apply_shell_pair(overlap_test *test, const shell *a, const shell *b)
     for (size_t i = 0; i < angular_function_count(a->l, a->pure); i++) {
         double with_monomial[MAX_MONOMIALS] = {0};
         for (size_t m = 0; m < angular_function_count(a->l, false); m++)
-            add_multiple(with_monomial, test->monomials[a->pure][a->l][i][m], block[m], b_monomials);
+            add_multiple(with_monomial, test->monomials[a->pure][a->l][i][m], block[m],
+                         b_monomials);
         for (size_t j = 0; j < angular_function_count(b->l, b->pure); j++) {
             const size_t row = a->first_function + i, column = b->first_function + j;
             double s = 0;
@@ -123,10 +125,9 @@ static void multiply_by_overlap(overlap_test *test) {
 }
 
 static outcome refuse(const wavefunction *wave, size_t which, size_t other, double overlap) {
-    const phrase fault = which == other
-                             ? text_format("has the squared norm %.6g", overlap)
-                             : text_format("overlaps that of line %" PRId64 " by %.3g",
-                                           wave->orbitals[other].line, overlap);
+    const phrase fault = which == other ? text_format("has the squared norm %.6g", overlap)
+                                        : text_format("overlaps that of line %" PRId64 " by %.3g",
+                                                      wave->orbitals[other].line, overlap);
     const char *cause = which + 1 == wave->orbital_count ? "cut short" : "damaged";
     return FAIL(OUTCOME_BAD_INPUT,
                 "%s:%" PRId64 ": the orbitals are not orthonormal: this one %s. The file is %s, or "

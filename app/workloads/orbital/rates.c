@@ -9,60 +9,70 @@ typedef struct wording {
     phrase grid, origin, headline, verified;
 } wording;
 
-static record describe(const orbital_run *job, const char *name, const char *title, wording *words) {
-    const orbital_request *request = job->request;
-    const orbital_grid *grid = &job->grid;
+static record describe(const orbital_run *self, const char *name, const char *title,
+                       wording *words) {
+    const orbital_request *request = self->request;
+    const orbital_grid *grid = &self->grid;
     words->grid = orbital_grid_text(grid);
-    words->origin = text_format("%.9g,%.9g,%.9g", grid->origin[0], grid->origin[1], grid->origin[2]);
+    words->origin =
+        text_format("%.9g,%.9g,%.9g", grid->origin[0], grid->origin[1], grid->origin[2]);
     words->headline = request->built_in ? text_format("C60 orbital%s", title)
                                         : text_format("%s orbital %ld%s", spin_names[request->spin],
                                                       (long)request->number, title);
-    return (record){.name = name,
-                    .unit = "points/s",
-                    .params = {TEXT("molecule", request->molecule.text),
-                               NUMBER("orbital", request->number),
-                               TEXT("spin", spin_names[request->spin]),
-                               TEXT("grid", words->grid.text), TEXT("origin", words->origin.text),
-                               NUMBER("spacing", grid->spacing)},
-                    .work = (double)orbital_grid_points(grid),
-                    .headline = words->headline.text,
-                    .counted.bytes = (double)orbital_grid_points(grid) * sizeof(float),
-                    .warning = job->shrunk};
+    return (record){
+        .name = name,
+        .unit = "points/s",
+        .params = {TEXT("molecule", request->molecule.text), NUMBER("orbital", request->number),
+                   TEXT("spin", spin_names[request->spin]), TEXT("grid", words->grid.text),
+                   TEXT("origin", words->origin.text), NUMBER("spacing", grid->spacing)},
+        .work = (double)orbital_grid_points(grid),
+        .headline = words->headline.text,
+        .counted.bytes = (double)orbital_grid_points(grid) * sizeof(float),
+        .warning = self->shrunk};
 }
 
 static phrase say_verified(double largest_error) {
-    return text_format("every point was written; %d of them, near nuclei, at the edges of tiles and "
-                       "at random, are within %.1e of a double-precision sum over every primitive",
-                       ORBITAL_SAMPLES, largest_error);
+    return text_format(
+        "every point was written; %d of them, near nuclei, at the edges of tiles and "
+        "at random, are within %.1e of a double-precision sum over every primitive",
+        ORBITAL_SAMPLES, largest_error);
 }
 
 static outcome queue_on_device(void *state, int64_t repeats) {
-    const orbital_run *job = state;
-    const orbital_evaluator *evaluator = &job->evaluator;
+    const orbital_run *self = state;
+    const orbital_evaluator *evaluator = &self->evaluator;
     for (int64_t i = 0; i < repeats; i++) {
         TRY(orbital_queue_tables(evaluator));
-        TRY(orbital_queue_layers(evaluator, 0, orbital_layer_count(evaluator), job->values));
+        TRY(orbital_queue_layers(evaluator, 0, orbital_layer_count(evaluator), self->values));
     }
     return OUTCOME_OK;
 }
 
-static outcome poison_device(const orbital_run *job) {
-    const uint64_t bytes = orbital_grid_bytes(&job->grid);
-    return from_library(hr_fill(job->work->stream, job->values, ORBITAL_POISON, bytes));
+/* A small grid is wanted for its values more than its speed, so it is timed only briefly. */
+static double sampling_seconds(const orbital_run *self) {
+    return orbital_grid_points(&self->grid) < 4000000 ? 0.02 : 0.25;
 }
 
-outcome orbital_measure_on_device(orbital_run *job) {
-    task *work = job->work;
-    const timing_plan plan = {.body = queue_on_device, .state = job, .watch_clock = work->on_gpu};
+static outcome poison_device(const orbital_run *self) {
+    const uint64_t bytes = orbital_grid_bytes(&self->grid);
+    return from_library(hr_fill(self->work->stream, self->values, ORBITAL_POISON, bytes));
+}
+
+outcome orbital_measure_on_device(orbital_run *self) {
+    task *work = self->work;
+    const timing_plan plan = {.body = queue_on_device,
+                              .state = self,
+                              .seconds = sampling_seconds(self),
+                              .watch_clock = work->on_gpu};
     timing measured;
     double error, terms;
-    TRY(poison_device(job));
+    TRY(poison_device(self));
     TRY(task_time(work, &plan, &measured));
-    TRY(orbital_verify_on_device(&job->samples, work->device, work->stream, job->values, &error));
-    TRY(orbital_mean_terms(&job->evaluator, &terms));
+    TRY(orbital_verify_on_device(&self->samples, work->device, work->stream, self->values, &error));
+    TRY(orbital_mean_terms(&self->evaluator, &terms));
 
     wording words = {.verified = say_verified(error)};
-    record figure = describe(job, "orbital.rate", "", &words);
+    record figure = describe(self, "orbital.rate", "", &words);
     figure.timing = &measured;
     figure.verified = words.verified.text;
     figure.counted.operations = 2 * terms * figure.work;
@@ -71,33 +81,33 @@ outcome orbital_measure_on_device(orbital_run *job) {
                             "timed but not counted";
     figure.bound.bytes = "memory.write";
     figure.bound.operations = "compute.fp32";
-    figure.details[0] = TEXT("kernel", job->evaluator.sum->name);
-    figure.details[1] = NUMBER("terms", job->request->expansion.term_count);
+    figure.details[0] = TEXT("kernel", self->evaluator.sum->name);
+    figure.details[1] = NUMBER("terms", self->request->expansion.term_count);
     figure.details[2] = NUMBER("mean_terms_kept", terms);
     figure.details[3] = NUMBER("largest_sampled_error", error);
     return task_record(work, &figure);
 }
 
-static outcome queue_slab(const orbital_run *job, int32_t first, int32_t end) {
-    const int64_t plane = orbital_grid_plane(&job->grid), offset = first * TILE * plane;
-    const int64_t count = MIN(end * TILE, job->grid.points[0]) * plane - offset;
-    TRY(orbital_queue_layers(&job->evaluator, first, end, job->values + offset));
-    TRY_HR(hr_event_record(job->handover, job->work->stream));
-    TRY_HR(hr_stream_after(job->copies, job->handover));
-    return from_library(hr_copy(job->copies, job->pinned + offset, job->values + offset,
+static outcome queue_slab(const orbital_run *self, int32_t first, int32_t end) {
+    const int64_t plane = orbital_grid_plane(&self->grid), offset = first * TILE * plane;
+    const int64_t count = MIN(end * TILE, self->grid.points[0]) * plane - offset;
+    TRY(orbital_queue_layers(&self->evaluator, first, end, self->values + offset));
+    TRY_HR(hr_event_record(self->handover, self->work->stream));
+    TRY_HR(hr_stream_after(self->copies, self->handover));
+    return from_library(hr_copy(self->copies, self->pinned + offset, self->values + offset,
                                 (uint64_t)count * sizeof(float)));
 }
 
 /* The link is far slower than the sums, so one layer starts it, and slabs then double. */
 static outcome queue_to_host(void *state, int64_t repeats) {
-    const orbital_run *job = state;
-    const int32_t layers = orbital_layer_count(&job->evaluator);
+    const orbital_run *self = state;
+    const int32_t layers = orbital_layer_count(&self->evaluator);
     for (int64_t i = 0; i < repeats; i++) {
-        TRY(orbital_queue_tables(&job->evaluator));
+        TRY(orbital_queue_tables(&self->evaluator));
         for (int32_t first = 0; first < layers; first = 2 * first + 1)
-            TRY(queue_slab(job, first, MIN(2 * first + 1, layers)));
-        TRY_HR(hr_event_record(job->handover, job->copies));
-        TRY_HR(hr_stream_after(job->work->stream, job->handover));
+            TRY(queue_slab(self, first, MIN(2 * first + 1, layers)));
+        TRY_HR(hr_event_record(self->handover, self->copies));
+        TRY_HR(hr_stream_after(self->work->stream, self->handover));
     }
     return OUTCOME_OK;
 }
@@ -108,30 +118,33 @@ static outcome before_to_host(void *state) {
     return poison_device(state);
 }
 
-static outcome time_to_host(orbital_run *job, timing *measured, double *error) {
-    const timing_plan plan = {
-        .body = queue_to_host, .before = before_to_host, .state = job, .clock = CLOCK_OF_HOST};
-    const uint64_t bytes = orbital_grid_bytes(&job->grid);
-    TRY(task_alloc(job->work, HR_MEMORY_PINNED, bytes, &job->pinned));
-    TRY_HR(hr_stream_create(job->work->device, &job->copies));
-    TRY_HR(hr_event_create(job->work->device, &job->handover));
-    memset(job->pinned, ORBITAL_POISON, bytes);
-    TRY(task_time(job->work, &plan, measured));
-    return orbital_verify_on_host(&job->samples, job->pinned, error);
+static outcome time_to_host(orbital_run *self, timing *measured, double *error) {
+    const timing_plan plan = {.body = queue_to_host,
+                              .before = before_to_host,
+                              .state = self,
+                              .clock = CLOCK_OF_HOST,
+                              .seconds = sampling_seconds(self)};
+    const uint64_t bytes = orbital_grid_bytes(&self->grid);
+    TRY(task_alloc(self->work, HR_MEMORY_PINNED, bytes, &self->pinned));
+    TRY_HR(hr_stream_create(self->work->device, &self->copies));
+    TRY_HR(hr_event_create(self->work->device, &self->handover));
+    memset(self->pinned, ORBITAL_POISON, bytes);
+    TRY(task_time(self->work, &plan, measured));
+    return orbital_verify_on_host(&self->samples, self->pinned, error);
 }
 
-outcome orbital_measure_to_host(orbital_run *job) {
+outcome orbital_measure_to_host(orbital_run *self) {
     wording words;
-    record figure = describe(job, "orbital.rate_to_host", ", to the host", &words);
+    record figure = describe(self, "orbital.rate_to_host", ", to the host", &words);
     timing measured;
     double error;
     uint64_t free_bytes;
-    TRY(task_free_bytes(job->work, HR_MEMORY_PINNED, &free_bytes));
-    if (orbital_grid_bytes(&job->grid) > free_bytes)
-        return task_skip(job->work, &figure, "the grid does not fit in the host's free memory");
-    const outcome result = time_to_host(job, &measured, &error);
+    TRY(task_free_bytes(self->work, HR_MEMORY_PINNED, &free_bytes));
+    if (orbital_grid_bytes(&self->grid) > free_bytes)
+        return task_skip(self->work, &figure, "the grid does not fit in the host's free memory");
+    const outcome result = time_to_host(self, &measured, &error);
     if (result != OUTCOME_OK)
-        return result == OUTCOME_STOPPED ? result : task_fail(job->work, &figure, result);
+        return result == OUTCOME_STOPPED ? result : task_fail(self->work, &figure, result);
 
     words.verified = say_verified(error);
     figure.timing = &measured;
@@ -140,5 +153,5 @@ outcome orbital_measure_to_host(orbital_run *job) {
                             "pinned memory; slabs are copied while later ones are computed";
     figure.bound.bytes = "transfer.to_host";
     figure.details[0] = NUMBER("largest_sampled_error", error);
-    return task_record(job->work, &figure);
+    return task_record(self->work, &figure);
 }

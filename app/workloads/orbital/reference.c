@@ -8,10 +8,13 @@
 static double cartesian_part(int32_t l, size_t function, const double d[3]) {
     int32_t powers[3];
     angular_cartesian_powers(l, function, powers);
-    double product = sqrt(odd_factorial(l));
+    double product = 1, squared_norm = odd_factorial(l);
     for (size_t axis = 0; axis < 3; axis++)
-        product *= pow(d[axis], powers[axis]) / sqrt(odd_factorial(powers[axis]));
-    return product;
+        for (int32_t power = 1; power <= powers[axis]; power++) {
+            product *= d[axis];
+            squared_norm /= 2 * power - 1;
+        }
+    return product * sqrt(squared_norm);
 }
 
 /* r^l P_l^m(cos theta) by the recurrence in l, times cos(m phi) or sin(|m| phi). */

@@ -7,7 +7,8 @@
 
 typedef struct point_value {
     double value;
-    double magnitude; /* the size of what was added up, to which rounding errors are in proportion */
+    double
+        magnitude; /* the size of what was added up, to which rounding errors are in proportion */
 } point_value;
 
 /* `dense` holds a coefficient for each basis function. */

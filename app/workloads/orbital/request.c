@@ -38,7 +38,8 @@ static outcome read_choices(const options *given, orbital_request *request) {
     request->spin = (spin_kind)spin;
     const char *cube = request->cube = options_text(given, "cube");
     if (cube && (!cube[0] || strcmp(cube, "-") == 0))
-        return FAIL(OUTCOME_BAD_INPUT, "--cube needs a file's name: standard output is for results");
+        return FAIL(OUTCOME_BAD_INPUT,
+                    "--cube needs a file's name: standard output is for results");
     if (cube && !request->built_in && same_file(cube, given->operands[0]))
         return FAIL(OUTCOME_BAD_INPUT, "--cube would overwrite the input, %s", cube);
     return OUTCOME_OK;

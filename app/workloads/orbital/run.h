@@ -25,10 +25,10 @@ typedef struct orbital_run {
 } orbital_run;
 
 /* Each times the work, verifies it and writes its record. */
-outcome orbital_measure_on_device(orbital_run *job);
-outcome orbital_measure_to_host(orbital_run *job);
+outcome orbital_measure_on_device(orbital_run *self);
+outcome orbital_measure_to_host(orbital_run *self);
 
 /* Writes the device's values to the open cube file, and commits it. */
-outcome orbital_save_cube(orbital_run *job);
+outcome orbital_save_cube(orbital_run *self);
 
 #endif

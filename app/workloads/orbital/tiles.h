@@ -113,7 +113,7 @@ HOST_AND_DEVICE orbital_tile orbital_tile_at(const orbital_args *args, int64_t b
 
 /* The TILE values of a factor in a tile. */
 HOST_AND_DEVICE const float *orbital_row(const orbital_args *args, const orbital_tile *tile,
-                                       int32_t axis, int32_t factor) {
+                                         int32_t axis, int32_t factor) {
     const orbital_axis *along = &args->axes[axis];
     return along->table + ((int64_t)factor * along->tiles + tile->index[axis]) * TILE;
 }

@@ -121,7 +121,7 @@ static void check_grids(void) {
     hr_device_info info = {.size = sizeof info};
     assert_hr(hr_device_describe(test_device, &info));
     const double tolerance = strcmp(info.architecture, "baseline") == 0 ? 2e-6 : 1e-30;
-    const int32_t shapes[][3] = {{1, 1, 1},  {33, 2, 3},  {2, 35, 1}, {1, 9, 70},
+    const int32_t shapes[][3] = {{1, 1, 1},  {33, 2, 3},   {2, 35, 1},  {1, 9, 70},
                                  {3, 9, 45}, {34, 33, 64}, {37, 41, 33}};
     for (size_t i = 0; i < COUNT_OF(shapes) - (on_debug() ? 2 : 0); i++) {
         const orbital_grid grid = {{shapes[i][0], shapes[i][1], shapes[i][2]}, {1, 0.5, -1}, 0.09};
@@ -235,7 +235,8 @@ static void screening_drops_at_most_a_millionth(void **state) {
     require(most <= 1e-6 && most > 5e-7, "the most that was dropped is %g", most);
 }
 
-static void expect_verdict(const orbital_samples *samples, const evaluation *made, outcome verdict) {
+static void expect_verdict(const orbital_samples *samples, const evaluation *made,
+                           outcome verdict) {
     double error;
     test_copy(made->values, made->host, made->bytes);
     assert_int_equal(orbital_verify_on_host(samples, made->host, &error), verdict);

@@ -51,10 +51,14 @@ static void flags_choose_pure_shells(void **state) {
     const struct {
         const char *flags;
         size_t functions;
-    } cases[] = {{"", 6 + 10 + 15},          {"[6d]\n[10f]\n[15g]", 6 + 10 + 15},
-                 {"[5D]", 5 + 7 + 15},       {"[5D7F]", 5 + 7 + 15},
-                 {"[5D10F]", 5 + 10 + 15},   {"[5d]\n[10f]", 5 + 10 + 15},
-                 {"[7F]", 6 + 7 + 15},       {"[9G]", 6 + 10 + 9},
+    } cases[] = {{"", 6 + 10 + 15},
+                 {"[6d]\n[10f]\n[15g]", 6 + 10 + 15},
+                 {"[5D]", 5 + 7 + 15},
+                 {"[5D7F]", 5 + 7 + 15},
+                 {"[5D10F]", 5 + 10 + 15},
+                 {"[5d]\n[10f]", 5 + 10 + 15},
+                 {"[7F]", 6 + 7 + 15},
+                 {"[9G]", 6 + 10 + 9},
                  {"[5D]\n[7F]\n[9G]", 5 + 7 + 9}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_ok(load(text_format(ATOM "[GTO]\n1 0\nd 1\n1 1\nf 1\n1 1\ng 1\n1 1\n" ORBITAL "%s",
@@ -76,7 +80,8 @@ static double integral_of_square(void) {
 
 static void the_overlap_is_the_integral(void **state) {
     (void)state;
-    const char *const pairs[][3] = {{"p", "d", ""}, {"f", "g", ""}, {"d", "f", "[5D]"}, {"g", "h", "[9G]"}};
+    const char *const pairs[][3] = {
+        {"p", "d", ""}, {"f", "g", ""}, {"d", "f", "[5D]"}, {"g", "h", "[9G]"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         const phrase text = text_format(
             "[Atoms] AU\nH 1 1 .1 -.2 .3\nH 2 1 -.4 .5 -.1\n[GTO]\n1 0\n%s 2\n1.1 .5\n.8 .6\n2 0\n"
@@ -125,8 +130,9 @@ static void bad_files_are_refused_at_their_line(void **state) {
 
 /* Two orbitals whose later coefficients are too small for their loss to show in the norm. */
 static size_t write_dense_file(char *text, size_t *between_orbitals) {
-    char *at = text + sprintf(text, ATOM "[GTO]\n1 0\np 2 1.00\n2.0 0.5\n0.5 0.5\nf 1 1.00\n1.0 1.0\n"
-                                         "[MO]\n");
+    char *at =
+        text + sprintf(text, ATOM "[GTO]\n1 0\np 2 1.00\n2.0 0.5\n0.5 0.5\nf 1 1.00\n1.0 1.0\n"
+                                  "[MO]\n");
     for (int32_t which = 1; which <= 2; which++) {
         *between_orbitals = (size_t)(at - text);
         at += sprintf(at, "Ene= -0.5\nSpin= Alpha\nOccup= 2.0\n");
@@ -155,8 +161,9 @@ static void a_cut_is_found_unless_it_falls_between_orbitals(void **state) {
 
 static void the_default_orbital_is_the_highest_occupied_by_energy(void **state) {
     (void)state;
-    assert_ok(load(ATOM "[GTO]\n1 0\np 1\n1 1\n[MO]\nEne= -1\nSpin= Beta\nOccup= 1\n1 1\n"
-                        "Ene= 1\nOccup= 0.01\n1 1\nEne= -1\nOccup= 1\n2 1\nEne= -2\nOccup= 1\n3 1\n"));
+    assert_ok(load(ATOM
+                   "[GTO]\n1 0\np 1\n1 1\n[MO]\nEne= -1\nSpin= Beta\nOccup= 1\n1 1\n"
+                   "Ene= 1\nOccup= 0.01\n1 1\nEne= -1\nOccup= 1\n2 1\nEne= -2\nOccup= 1\n3 1\n"));
     const orbital *found = NULL;
     int64_t number = 0;
     assert_ok(wavefunction_find(&wave, SPIN_ALPHA, &number, &found));
