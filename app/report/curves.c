@@ -31,18 +31,6 @@ plot_point point_of(pool *memory, const figure *point) {
                                     say_value(point->value, point->unit).text)};
 }
 
-void put_chart(const page *to, const member *device, plot *chart) {
-    const phrase origin =
-        say_joined(place_of_run(to->whole, device->run).text, " ", device->device->name);
-    const phrase when = say_joined(origin.text, ", ", say_time(device->run->time).text);
-    chart->title =
-        pool_text(to->memory, say_joined(chart->title, ": ", device->device->model).text);
-    chart->subtitle = pool_text(to->memory, say_joined(chart->subtitle, " · ", when.text).text);
-    markup(to->out, "<figure>");
-    plot_write(chart, to->out);
-    markup(to->out, "</figure>\n");
-}
-
 static const char *axis_title(const char *axis) {
     static const char *const titles[][2] = {{"bytes", "Size"},
                                             {"threads", "Threads"},

@@ -171,11 +171,12 @@ void plot_write(plot *chart, FILE *out) {
     canvas to = {.chart = chart, .out = out};
     lay_out(&to);
     markup(out,
-           "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %.1f %.1f' role='img' "
+           "<svg xmlns='http://www.w3.org/2000/svg' width='%.1f' height='%.1f' "
+           "viewBox='0 0 %.1f %.1f' role='img' "
            "aria-label='%s. %s' font-family='" CHART_FONTS
            "' text-rendering='geometricPrecision'>\n"
            "<rect width='100%%' height='100%%' fill='#fff'/>\n",
-           chart->width, chart->height, chart->title, chart->subtitle);
+           chart->width, chart->height, chart->width, chart->height, chart->title, chart->subtitle);
     put_traces(&to, TRACE_BAND);
     put_frame(&to);
     for (trace_style style = TRACE_SLOPE; style <= TRACE_PIN; style++)

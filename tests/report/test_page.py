@@ -18,6 +18,7 @@ from made_up import as_text, closing, context, record, survey, workload
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 INSPECTOR = (Path(__file__).parent / "inspect_page.js").read_text()
+SAVED = "data:image/svg+xml,"
 PREFIXES = {"": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
 EVIL = "<img src=x onerror=alert(1)>'\" onload='a()' &amp;</title></svg><script>"
 
@@ -98,14 +99,17 @@ class PageTest(ProgramTest):
         self.assertFalse({"script", "img", "link", "iframe", "image", "use"} & set(facts["tags"]))
         for name, value in facts["attributes"]:
             self.assertNotRegex(name, "^on|src")
-            self.assertTrue(not name.endswith("href") or value.startswith("#"), value)
+            self.assertTrue("href" not in name or value.startswith(("#", SAVED)), value)
 
     def test_charts_stand_alone(self):
         page = self.page(survey())
         self.assertNotRegex(page, r"url\(|@import")
-        charts = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", page, re.S)]
-        self.assertEqual(len(charts), 12)
-        for chart in charts:
+        saved = [
+            urllib.parse.unquote(svg) for svg in re.findall(f'"{re.escape(SAVED)}([^"#]*)"', page)
+        ]
+        self.assertEqual(saved, re.findall("<svg.*?</svg>\n", page, re.S))
+        self.assertEqual(len(saved), 12)
+        for chart in map(ElementTree.fromstring, saved):
             self.assertEqual(chart.tag, "{http://www.w3.org/2000/svg}svg")
             self.assertRegex(" ".join(chart.itertext()), "(?s)Example [CG]PU.*n01.*2026-01-02")
 
