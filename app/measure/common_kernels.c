@@ -8,9 +8,14 @@ HR_KERNEL(empty_kernel, empty_args, args, i) {
 }
 
 HR_KERNEL(pattern_fill, pattern_args, args, i) {
-    args->values[i] = pattern_value(args->seed, i);
+    args->values[args->first + i] = pattern_value(args->seed, args->first + i);
 }
 
 HR_REDUCE_KERNEL(pattern_count_wrong, pattern_args, args, i, int64_t, HR_SUM, 0) {
-    return args->values[i] != pattern_value(args->seed, i);
+    return args->values[args->first + i] != pattern_value(args->seed, args->first + i);
+}
+
+HR_REDUCE_KERNEL(pattern_checksum, pattern_args, args, i, uint32_t, HR_SUM, 0) {
+    const uint64_t bits = pattern_bits(args->seed, args->first + i);
+    return (uint32_t)bits + (uint32_t)(bits >> 32);
 }

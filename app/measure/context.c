@@ -127,7 +127,7 @@ static json_t *warnings_to_json(const machine *node, const target_list *targets)
         json_array_append_new(warnings,
                               json_string("no MPI connects the ranks (it is not built, or "
                                           "is not the launcher's), so each runs alone"));
-    if (me->local_rank > 0)
+    if (me->local_rank > 0 || me->local_ranks > 1)
         json_array_append_new(warnings, json_string("ranks on one node measure at the same time, "
                                                     "so each sees its share of what they share"));
     for (size_t i = 0; i < targets->count; i++)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static job self = {.ranks = 1};
+static job self = {.ranks = 1, .local_ranks = 1};
 static bool started;
 
 /* Slurm's come last, since another launcher inside a Slurm job inherits them. */

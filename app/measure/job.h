@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 typedef struct job {
-    int rank, ranks, local_rank;
-    bool connected; /* by MPI, with more than one rank */
+    int rank, ranks, local_rank, local_ranks; /* "local" counts on this node */
+    bool connected;                           /* by MPI, with more than one rank */
     char host[256];
     const char *id; /* the batch system's, or NULL */
     char **command; /* as typed, ending in NULL */

@@ -19,6 +19,7 @@ void job_mpi_start(job *self) {
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &self->local_rank);
+    MPI_Comm_size(node, &self->local_ranks);
     MPI_Comm_free(&node);
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
     self->ranks = ranks;

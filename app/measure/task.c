@@ -38,6 +38,8 @@ outcome task_free_bytes(task *work, hr_memory_kind kind, uint64_t *bytes) {
     const bool on_device = !work->on_gpu || kind == HR_MEMORY_DEVICE ||
                            (kind == HR_MEMORY_MANAGED && now.memory_free < host);
     *bytes = on_device ? now.memory_free : host;
+    if (!work->on_gpu || !on_device)
+        *bytes /= (uint64_t)job_get()->local_ranks;
     return OUTCOME_OK;
 }
 

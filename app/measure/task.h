@@ -37,7 +37,8 @@ typedef struct task {
 outcome task_alloc(task *work, hr_memory_kind kind, uint64_t bytes, void *memory);
 void task_free(task *work, void *memory);
 
-/* Bytes of that kind which could be allocated now, within the cgroup's limit on the host. */
+/* Bytes of that kind which could be allocated now. On the host, this rank's share of what the
+ * cgroup's limit leaves. */
 outcome task_free_bytes(task *work, hr_memory_kind kind, uint64_t *bytes);
 
 /* Copies on the task's stream, and waits. */
@@ -54,7 +55,8 @@ outcome task_check_stop(const task *work);
 typedef enum timing_clock {
     CLOCK_OF_DEVICE, /* between two events on the stream */
     CLOCK_OF_HOST,   /* from before the body until the stream has been waited on */
-    CLOCK_OF_CALLS   /* the body's calls alone, on the host, without the wait */
+    CLOCK_OF_CALLS,  /* the body's calls alone, on the host, without the wait */
+    CLOCK_OF_KERNEL  /* the kernel's own: after the wait, the plan's `elapsed` gives the time */
 } timing_clock;
 
 typedef struct timing_plan {
@@ -62,6 +64,7 @@ typedef struct timing_plan {
     outcome (*body)(void *state, int64_t repeats);
     /* Optional, and not timed: runs before every sample, which is then of one repeat. */
     outcome (*before)(void *state);
+    double (*elapsed)(void *state);
     void *state;
     hr_stream *stream; /* default: the task's */
     timing_clock clock;
@@ -71,7 +74,7 @@ typedef struct timing_plan {
      * 0.25 s; a third of it with --quick), but not before `min_samples` (default 5). */
     double seconds;
     size_t min_samples;
-    bool watch_clock; /* read a GPU's clock and throttling under the load */
+    bool watch_clock; /* read the clock, and a GPU's throttling, under the load */
     bool collective;  /* all ranks call; they start together, and a sample is the slowest's */
 } timing_plan;
 

@@ -1,4 +1,5 @@
 /* The one timing harness. */
+#include "machine/core_clock.h"
 #include "machine/hardware.h"
 #include "measure/job.h"
 #include "measure/task.h"
@@ -46,6 +47,8 @@ static outcome time_on_host(const timer *t, double *seconds) {
     const double called = hr_clock_seconds();
     TRY_HR(hr_stream_wait(t->plan.stream));
     *seconds = (t->plan.clock == CLOCK_OF_CALLS ? called : hr_clock_seconds()) - start;
+    if (t->plan.clock == CLOCK_OF_KERNEL)
+        *seconds = t->plan.elapsed(t->plan.state);
     return OUTCOME_OK;
 }
 
@@ -93,12 +96,23 @@ static bool has_enough(const timer *t, const timing *measured, double elapsed) {
 }
 
 /* Reading the clock disturbs a sample, so it gets a run of its own. */
-static outcome watch_clock(const timer *t, timing *measured) {
+static outcome watch_gpu_clock(const timer *t, timing *measured) {
     TRY(prepare(t));
     TRY(t->plan.body(t->plan.state, t->repeats));
     measured->clock_hz = nvml_clock_hz(t->work->hardware->card);
     measured->throttled = nvml_throttle_reason(t->work->hardware->card);
     return from_library(hr_stream_wait(t->plan.stream));
+}
+
+static outcome watch_cpu_clock(const timer *t, timing *measured) {
+    double clocks[5];
+    for (size_t i = 0; i < COUNT_OF(clocks); i++) {
+        TRY(prepare(t));
+        TRY(t->plan.body(t->plan.state, t->repeats));
+        clocks[i] = core_clock_hz();
+    }
+    measured->clock_hz = round(samples_median(clocks, COUNT_OF(clocks)) / 1e6) * 1e6;
+    return OUTCOME_OK;
 }
 
 outcome task_time(task *work, const timing_plan *plan, timing *measured) {
@@ -114,6 +128,7 @@ outcome task_time(task *work, const timing_plan *plan, timing *measured) {
         TRY(take_sample(&t, &seconds));
     }
     measured->median = samples_median(measured->seconds, measured->count);
-    const bool watch = plan->watch_clock && work->on_gpu && !plan->collective;
-    return watch ? watch_clock(&t, measured) : OUTCOME_OK;
+    if (!plan->watch_clock || plan->collective || work->info.kind == HR_DEVICE_DEBUG)
+        return OUTCOME_OK;
+    return work->on_gpu ? watch_gpu_clock(&t, measured) : watch_cpu_clock(&t, measured);
 }

@@ -2,13 +2,7 @@
 #ifndef APP_SUPPORT_RANDOM_H
 #define APP_SUPPORT_RANDOM_H
 
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define HOST_AND_DEVICE static __host__ __device__ __forceinline__ __attribute__((unused))
-#else
-#define HOST_AND_DEVICE static inline __attribute__((always_inline, unused))
-#endif
+#include "bits.h"
 
 /* Output `index` of SplitMix64 (Steele, Lea and Flood, OOPSLA 2014), in the sequence `seed`. */
 HOST_AND_DEVICE uint64_t random_bits(uint64_t seed, uint64_t index) {

@@ -95,3 +95,7 @@ hr_host_memory hr_host_memory_read(const char *root) {
                     or_zero(read_number(root, "proc/self/status", "VmSize:")));
     return memory;
 }
+
+uint64_t hr_host_huge_page_bytes(void) {
+    return or_zero(read_number("/proc/self", "smaps_rollup", "AnonHugePages:"));
+}

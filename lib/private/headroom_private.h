@@ -17,6 +17,9 @@ typedef struct hr_host_memory {
 /* `root` is "", or a folder that stands for / in a test. */
 hr_host_memory hr_host_memory_read(const char *root);
 
+/* How much of this process is on transparent huge pages. */
+uint64_t hr_host_huge_page_bytes(void);
+
 typedef struct hr_gpu_facts {
     int major, minor; /* compute capability */
     int clock_khz, memory_clock_khz, memory_bus_bits;

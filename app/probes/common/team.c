@@ -1,6 +1,5 @@
 #include "probes/common/team.h"
 
-#include <headroom_private.h>
 #include <omp.h>
 
 /* The first CPU, within the mask, of the core that `thread` is given. */
@@ -31,21 +30,40 @@ static int bind_threads(const machine *node, int threads, bool pinned) {
     return started;
 }
 
-outcome team_run(task *work, int threads, outcome (*measure)(const team *crew, void *state),
-                 void *state) {
+static outcome open_team(task *crew, int threads) {
     const hr_device_options wish = {.size = sizeof wish, .threads = threads};
-    team crew = {.threads = threads, .machine = work->machine};
-    hr_device *device = NULL;
-    outcome result = from_library(hr_device_open("cpu", &wish, &device));
-    result = result ? result : from_library(hr_stream_create(device, &crew.stream));
-    const int started = bind_threads(work->machine, threads, true);
-    if (result == OUTCOME_OK && started != threads)
-        result =
-            FAIL(OUTCOME_UNAVAILABLE, "OpenMP's settings give %d threads of %d", started, threads);
-    result = result ? result : measure(&crew, state);
+    TRY_HR(hr_device_open("cpu", &wish, &crew->device));
+    TRY_HR(hr_stream_create(crew->device, &crew->stream));
+    TRY_HR(hr_event_create(crew->device, &crew->start));
+    TRY_HR(hr_event_create(crew->device, &crew->stop));
+    const int started = bind_threads(crew->machine, threads, true);
+    if (started != threads)
+        return FAIL(OUTCOME_UNAVAILABLE, "OpenMP's settings give %d threads of %d", started,
+                    threads);
+    crew->info.units = threads;
+    return OUTCOME_OK;
+}
+
+outcome team_run(task *work, int threads, outcome (*measure)(task *work, void *state),
+                 void *state) {
+    if (work->on_gpu)
+        return measure(work, state);
+    const task before = *work;
+    work->device = NULL;
+    work->stream = NULL;
+    work->start = work->stop = NULL;
+    outcome result = open_team(work, threads);
+    result = result ? result : measure(work, state);
     bind_threads(work->machine, threads, false);
-    hr_stream_destroy(crew.stream);
-    hr_device_close(device);
+    hr_event_destroy(work->start);
+    hr_event_destroy(work->stop);
+    hr_stream_destroy(work->stream);
+    hr_device_close(work->device);
+    work->device = before.device;
+    work->stream = before.stream;
+    work->start = before.start;
+    work->stop = before.stop;
+    work->info.units = before.info.units;
     return result;
 }
 
@@ -61,29 +79,4 @@ uint64_t team_cache_bytes(const machine *node, int threads, int level) {
         previous = cache;
     }
     return bytes;
-}
-
-/* Register plus register: some cores fold the addition of a constant away. */
-#if defined(__x86_64__)
-#define HUNDRED_ADDITIONS ".rept 100\n add %1, %0\n .endr"
-#elif defined(__aarch64__)
-#define HUNDRED_ADDITIONS ".rept 100\n add %0, %0, %1\n .endr"
-#endif
-
-double core_clock_hz(void) {
-    double fastest = 0;
-#ifdef HUNDRED_ADDITIONS
-    enum { TRIES = 3, ROUNDS = 500 };
-    uint64_t sum = 1, step = 3;
-    __asm__ volatile("" : "+r"(step));
-    /* The fastest try is the one that nothing interrupted. */
-    for (int i = 0; i < TRIES; i++) {
-        const double before = hr_clock_seconds(), start = hr_clock_seconds();
-        for (int round = 0; round < ROUNDS; round++)
-            __asm__ volatile(HUNDRED_ADDITIONS : "+r"(sum) : "r"(step));
-        const double hertz = 100.0 * ROUNDS / (hr_clock_seconds() - start - (start - before));
-        fastest = hertz > fastest ? hertz : fastest;
-    }
-#endif
-    return fastest;
 }

@@ -10,7 +10,6 @@ enum { ENQUEUE_BATCH = 100, QUEUE_LENGTH = 2000, GRAPH_LENGTH = 500 };
 
 typedef struct launcher {
     task *work;
-    hr_stream *stream;
     int threads;      /* indices in a launch, and threads in a team */
     int64_t *counter; /* on the device */
     int64_t expected;
@@ -21,7 +20,7 @@ typedef struct launcher {
 static outcome launch_one(launcher *l, bool last) {
     const empty_args args = {last ? l->counter : NULL};
     l->expected += last ? l->threads : 0;
-    return from_library(hr_launch(l->stream, &empty_kernel, l->threads, &args, sizeof args));
+    return from_library(hr_launch(l->work->stream, &empty_kernel, l->threads, &args, sizeof args));
 }
 
 static outcome launch_many(void *state, int64_t repeats) {
@@ -34,14 +33,14 @@ static outcome launch_and_wait(void *state, int64_t repeats) {
     launcher *l = state;
     for (int64_t i = 1; i <= repeats; i++) {
         TRY(launch_one(l, i == repeats));
-        TRY_HR(hr_stream_wait(l->stream));
+        TRY_HR(hr_stream_wait(l->work->stream));
     }
     return OUTCOME_OK;
 }
 
 static outcome wait_only(void *state, int64_t repeats) {
     for (int64_t i = 0; i < repeats; i++)
-        TRY_HR(hr_stream_wait(((launcher *)state)->stream));
+        TRY_HR(hr_stream_wait(((launcher *)state)->work->stream));
     return OUTCOME_OK;
 }
 
@@ -110,7 +109,6 @@ static const cost cpu_costs[] = {
 static outcome measure_cost(launcher *l, const cost *what) {
     const timing_plan plan = {.body = what->body,
                               .state = l,
-                              .stream = l->stream,
                               .clock = what->clock,
                               .sample_seconds = what->max_repeats ? 1 : 2e-3,
                               .max_repeats = what->max_repeats,
@@ -137,19 +135,18 @@ static outcome measure_cost(launcher *l, const cost *what) {
     return task_fail(l->work, &figure, OUTCOME_WRONG_ANSWER);
 }
 
-static outcome measure_cpu(const team *crew, void *state) {
+static outcome measure_cpu(task *work, void *state) {
     launcher *l = state;
-    l->stream = crew->stream;
-    l->threads = crew->threads;
+    l->threads = work->info.units;
     for (size_t i = 0; i < COUNT_OF(cpu_costs); i++)
         TRY(measure_cost(l, &cpu_costs[i]));
     return OUTCOME_OK;
 }
 
 static outcome measure_gpu(launcher *l) {
-    TRY_HR(hr_graph_begin(l->stream));
+    TRY_HR(hr_graph_begin(l->work->stream));
     TRY(launch_many(l, GRAPH_LENGTH));
-    TRY_HR(hr_graph_end(l->stream, &l->graph));
+    TRY_HR(hr_graph_end(l->work->stream, &l->graph));
     for (size_t i = 0; i < COUNT_OF(gpu_costs); i++)
         TRY(measure_cost(l, &gpu_costs[i]));
     return OUTCOME_OK;
@@ -157,7 +154,7 @@ static outcome measure_gpu(launcher *l) {
 
 static outcome run_launch(task *work, void *state) {
     (void)state;
-    launcher l = {.work = work, .stream = work->stream, .threads = 1};
+    launcher l = {.work = work, .threads = 1};
     TRY(task_alloc(work, HR_MEMORY_DEVICE, sizeof *l.counter, &l.counter));
     const outcome result =
         work->on_gpu ? measure_gpu(&l) : team_run(work, work->hardware->units, measure_cpu, &l);
