@@ -121,7 +121,7 @@ outcome orbital_queue_layers(const orbital_evaluator *evaluator, int32_t first, 
     args.first_x = first * TILE;
     for (args.first_column = first * width; args.first_column < end * width;) {
         const int64_t columns = MIN(evaluator->batch_columns, end * width - args.first_column);
-        TRY_HR(hr_launch(stream, &orbital_bound_columns, columns * args.slots, &args, sizeof args));
+        TRY_HR(hr_launch(stream, &orbital_bound_columns, columns, &args, sizeof args));
         TRY_HR(hr_launch(stream, &orbital_screen, columns * depth, &args, sizeof args));
         TRY_HR(hr_launch(stream, evaluator->sum, columns * depth, &args, sizeof args));
         args.first_column += columns;

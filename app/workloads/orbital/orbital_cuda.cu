@@ -5,37 +5,23 @@
  * on. Each thread keeps a brick of BX by BY by BZ points in registers. It builds the brick's W
  * itself, which costs a few FMAs more than sharing it would, but no store and no barrier: warps run
  * apart, and one's writes overlap another's arithmetic. Neighbouring lanes hold neighbouring
- * vectors of z, so that they store whole sectors. The order of operations is the portable
- * kernel's. */
+ * vectors of z, so that they store whole sectors. The order of operations at each point is the
+ * portable kernel's.
+ *
+ * Of the bricks of 128 points, this shape has the fewest conflicts between register banks. */
 #include "workloads/orbital/tiles.h"
 
 #include <cuda_pipeline.h>
 
-#ifndef BX
-#define BX 2
-#define BY 4
-#define BZ 16
-#endif
-#ifndef BLOCKS
-#define BLOCKS 3
-#endif
-#ifndef UNROLL
-#define UNROLL 1
-#endif
-#ifndef STORE
-#define STORE __stcs
-#endif
-constexpr int unroll = UNROLL;
-
+enum { BX = 2, BY = 8, BZ = 8, BLOCKS_A_UNIT = 3 };
 enum {
     WARP = 32,
     WARPS = CUDA_THREADS / WARP,
     Z_LANES = TILE / BZ,
     Y_LANES = TILE / BY,
     WARP_PLANES = WARP / (Z_LANES * Y_LANES) * BX,
-    ROW_VECTORS = TILE / 4
+    ROW_LANES = TILE / 4
 };
-
 static_assert(WARP_PLANES > 0, "a warp covers whole planes of a tile");
 
 #define INLINE static __device__ __forceinline__
@@ -48,15 +34,12 @@ struct corner {
     int x, y, z;
 };
 
-/* The terms that are in shared memory. */
-struct staged {
-    int count;
-    int with_parts[MAX_PARTS + 1];
-};
-
 extern __shared__ __align__(128) float rows[];
+/* The row after the terms that have so many parts, or 0 if there are none. */
+static __shared__ int run_ends[MAX_PARTS + 1];
+static __shared__ const float *row_sources[CUDA_ROWS];
 
-/* The sum of `own` over this thread and those before it. */
+/* The sum of `own` over this thread and those before it. Includes a barrier. */
 INLINE int running_total(int own) {
     __shared__ int warp_totals[WARPS];
     for (int step = 1; step < WARP; step *= 2) {
@@ -70,34 +53,35 @@ INLINE int running_total(int own) {
     return own;
 }
 
-/* Each thread finds the rows of one term, and then all copy as many terms as fit. */
-INLINE void stage(const orbital_args &args, const orbital_tile &tile, int first, staged &terms) {
-    __shared__ const float *sources[CUDA_ROWS];
+/* Each thread finds the rows of one term, from `first` on. Gives how many terms fit. */
+INLINE int place_terms(const orbital_args &args, const orbital_tile &tile, int first) {
     const bool exists = first + threadIdx.x < tile.kept_count;
     const int term = exists ? tile.kept[first + threadIdx.x] : 0;
     const orbital_term one = args.terms[term];
+    if (threadIdx.x <= MAX_PARTS)
+        run_ends[threadIdx.x] = 0;
     const int end = running_total(1 + 2 * one.parts);
     const bool fits = exists && end <= CUDA_ROWS;
     if (fits) {
-        const float **source = sources + end - (1 + 2 * one.parts);
+        const float **source = row_sources + end - (1 + 2 * one.parts);
         *source++ = orbital_row(&args, &tile, 2, term);
+#pragma unroll 1
         for (int part = one.first_part; part < one.first_part + one.parts; part++) {
             *source++ = orbital_row(&args, &tile, 0, part);
             *source++ = orbital_row(&args, &tile, 1, part);
         }
+        atomicMax(&run_ends[one.parts], end);
     }
-    int count = 0, row_count = 0;
-    for (int parts = 1; parts <= MAX_PARTS; parts++) {
-        const int found = __syncthreads_count(fits && one.parts == parts);
-        count += found;
-        row_count += found * (1 + 2 * parts);
-        if (threadIdx.x == 0) {
-            terms.with_parts[parts] = found;
-            terms.count = count;
-        }
-    }
-    for (int i = threadIdx.x; i < row_count * ROW_VECTORS; i += CUDA_THREADS)
-        __pipeline_memcpy_async(rows + 4 * i, sources[i / ROW_VECTORS] + i % ROW_VECTORS * 4, 16);
+    return __syncthreads_count(fits);
+}
+
+INLINE void copy_rows() {
+    const int column = threadIdx.x % ROW_LANES * 4;
+    int count = 0;
+    EACH(i, MAX_PARTS) count = max(count, run_ends[i + 1]);
+#pragma unroll 4
+    for (int row = threadIdx.x / ROW_LANES; row < count; row += CUDA_THREADS / ROW_LANES)
+        __pipeline_memcpy_async(rows + row * TILE + column, row_sources[row] + column, 16);
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncthreads();
@@ -122,87 +106,94 @@ INLINE void add_term(const float *term, int parts, corner at, brick &sums) {
         y = load<BY>(term + (2 + 2 * part) * TILE + at.y);
         EACH(i, BX) EACH(j, BY) w[i][j] = fmaf(x.at[i], y.at[j], w[i][j]);
     }
-    EACH(v, BZ / 4) {
-        const floats<4> z = load<4>(term + at.z + 4 * Z_LANES * v);
-        EACH(i, BX) EACH(j, BY) EACH(k, 4) {
-            sums[i][j][4 * v + k] = fmaf(w[i][j], z.at[k], sums[i][j][4 * v + k]);
-        }
+    floats<4> z[BZ / 4];
+    EACH(v, BZ / 4) z[v] = load<4>(term + at.z + 4 * Z_LANES * v);
+    /* To and fro, so that each FMA reuses an operand of the one before. */
+    EACH(i, BX) EACH(j, BY) EACH(step, BZ) {
+        const int k = j % 2 ? BZ - 1 - step : step;
+        sums[i][j][k] = fmaf(w[i][j], z[k / 4].at[k % 4], sums[i][j][k]);
     }
 }
 
-INLINE void add_run(const float *&term, const staged &terms, int parts, corner at, brick &sums) {
-#pragma unroll unroll
-    for (int left = terms.with_parts[parts]; left > 0; left--, term += (1 + 2 * parts) * TILE)
+INLINE void add_run(const float *&term, int parts, corner at, brick &sums) {
+#pragma unroll 1
+    for (const float *end = rows + run_ends[parts] * TILE; term < end;
+         term += (1 + 2 * parts) * TILE)
         add_term(term, parts, at, sums);
 }
 
-/* Terms of s, p and d shells get loops of their own, in which `parts` is a constant. */
-INLINE void add_terms(const staged &terms, corner at, brick &sums) {
+/* The terms of s, p and d shells get loops of their own, in which `parts` is a constant. */
+INLINE void add_terms(corner at, brick &sums) {
     const float *term = rows;
-    EACH(i, 3) add_run(term, terms, i + 1, at, sums);
+    EACH(i, 3) add_run(term, i + 1, at, sums);
+    static_assert(MAX_PARTS == 6, "these are the other runs");
+    if (run_ends[4] | run_ends[5] | run_ends[6]) {
 #pragma unroll 1
-    for (int parts = 4; parts <= MAX_PARTS; parts++)
-        add_run(term, terms, parts, at, sums);
+        for (int parts = 4; parts <= MAX_PARTS; parts++)
+            add_run(term, parts, at, sums);
+    }
 }
 
-/* Moves a brick to the grid or from it, point by point if rows are not aligned. */
-template <bool STORES, bool ALIGNED>
-INLINE void move_brick(const orbital_tile &tile, int64_t pitch, corner at, brick &sums) {
+/* Calls visit(point, sum, inside, left) for each four of a brick's z. `inside` says whether its row
+ * is in the grid, and `left` how many of the tile's z remain from there on. */
+template <typename Visit>
+INLINE void each_four(const orbital_tile &tile, int64_t pitch, corner at, brick &sums,
+                      Visit visit) {
     /* Or the compiler works out every address before the sums, and spills them. */
     asm volatile("" : "+r"(at.x), "+r"(at.y), "+r"(at.z), "+l"(pitch));
     float *first = tile.values + at.x * tile.plane + at.y * pitch + at.z;
     EACH(i, BX) EACH(j, BY) EACH(v, BZ / 4) {
-        float *point = first + i * tile.plane + j * pitch + 4 * Z_LANES * v;
-        float *sum = &sums[i][j][4 * v];
+        const int z = 4 * Z_LANES * v;
         const bool inside = at.x + i < tile.size[0] && at.y + j < tile.size[1];
-        const int z = at.z + 4 * Z_LANES * v;
-        if (ALIGNED && STORES) {
-            /* The padding too, so that no sector is written in part. */
-            if (inside && z / 8 * 8 < tile.size[2])
-                STORE((float4 *)point, make_float4(sum[0], sum[1], sum[2], sum[3]));
-        } else {
-            EACH(k, 4) {
-                if (inside && z + k < tile.size[2])
-                    (STORES ? point : sum)[k] = (STORES ? sum : point)[k];
-            }
-        }
+        visit(first + i * tile.plane + j * pitch + z, &sums[i][j][4 * v], inside,
+              tile.size[2] - at.z - z);
     }
 }
 
-INLINE void sum_brick(const orbital_tile &tile, int64_t pitch, const staged &terms, bool adds,
-                      corner at) {
-    brick sums = {};
-    if (adds)
-        move_brick<false, false>(tile, pitch, at, sums);
-#ifndef NO_MATH
-    add_terms(terms, at, sums);
-#endif
-#ifdef NO_STORE
-    if (pitch > 1)
-        pitch = 0;
-    if (sums[0][0][0] != 123.0f)
+INLINE void store_brick(const orbital_tile &tile, int64_t pitch, corner at, brick &sums) {
+    if (pitch % ROW_ALIGNMENT != 0) {
+        each_four(tile, pitch, at, sums, [](float *point, float *sum, bool inside, int left) {
+            EACH(k, 4) if (inside && k < left) point[k] = sum[k];
+        });
         return;
-#endif
-    if (pitch % ROW_ALIGNMENT == 0)
-        move_brick<true, true>(tile, pitch, at, sums);
-    else
-        move_brick<true, false>(tile, pitch, at, sums);
+    }
+    /* A product that the compiler cannot see through frees the sums from the four adjacent
+     * registers of a vector, and so lets it choose their banks. */
+    const float one = (float)min(tile.size[2], 1);
+    each_four(tile, pitch, at, sums, [=](float *point, float *sum, bool inside, int left) {
+        /* Padding too, so that no sector is written in part. */
+        if (inside && left + at.z % 8 > 0)
+            __stcs((float4 *)point, {sum[0] * one, sum[1] * one, sum[2] * one, sum[3] * one});
+    });
 }
 
-extern "C" __global__ void __launch_bounds__(CUDA_THREADS, BLOCKS)
+INLINE void sum_brick(const orbital_tile &tile, int64_t pitch, bool resumes, corner at) {
+    brick sums = {};
+    if (resumes)
+        each_four(tile, pitch, at, sums, [](float *point, float *sum, bool inside, int left) {
+            EACH(k, 4) if (inside && k < left) sum[k] = point[k];
+        });
+    add_terms(at, sums);
+    store_brick(tile, pitch, at, sums);
+}
+
+/* A tile with more terms than fit takes further rounds, which resume from the grid. */
+extern "C" __global__ void __launch_bounds__(CUDA_THREADS, BLOCKS_A_UNIT)
     orbital_sum_cuda(const __grid_constant__ orbital_args args) {
-    __shared__ staged terms;
     const orbital_tile tile = orbital_tile_at(&args, blockIdx.x);
     const int lane = threadIdx.x % WARP;
     const int x = lane / (Z_LANES * Y_LANES) * BX;
     const int y = lane / Z_LANES % Y_LANES * BY, z = lane % Z_LANES * 4;
     int done = 0;
     do {
-        stage(args, tile, done, terms);
+        if (done > 0)
+            __syncthreads();
+        const int count = place_terms(args, tile, done);
+        copy_rows();
 #pragma unroll 1
         for (int plane = threadIdx.x / WARP * WARP_PLANES; plane < tile.size[0];
              plane += WARPS * WARP_PLANES)
-            sum_brick(tile, args.pitch, terms, done > 0, corner{plane + x, y, z});
-        done += terms.count;
+            sum_brick(tile, args.pitch, done > 0, corner{plane + x, y, z});
+        done += count;
     } while (done < tile.kept_count);
 }

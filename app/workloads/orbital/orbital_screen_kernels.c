@@ -37,7 +37,7 @@ HR_FUNCTION float factor_value(const orbital_factor *factor, const orbital_axis 
 }
 
 /* Bounds on terms are stored with each group transposed, so that a lane of the screen owns
- * consecutive terms while the lanes read consecutive floats. It is its own inverse. */
+ * consecutive terms while the lanes read consecutive floats. */
 HR_FUNCTION int32_t slot_of(int32_t term) {
     return term / SCREEN_GROUP * SCREEN_GROUP + term % PER_LANE * LANES + term / PER_LANE % LANES;
 }
@@ -59,29 +59,36 @@ HR_BLOCK_KERNEL(orbital_tabulate, orbital_args, args, block, TABLE_THREADS) {
     float *peaks = axis.peaks + (which == 2 ? slot_of(row) : row);
     HR_THREADS(t) {
         for (int32_t tile = t; tile < axis.tiles; tile += TABLE_THREADS) {
+            /* On a GPU each thread starts in a different bank of the cache. */
+            const int32_t turn = HR_ON_GPU ? tile : 0;
             float peak = LEAST_PEAK;
             HR_UNROLL
             for (int32_t i = 0; i < TILE; i++)
-                peak = HR_MAX(peak, fabsf(table[tile * TILE + i]));
+                peak = HR_MAX(peak, fabsf(table[tile * TILE + ((i + turn) & (TILE - 1))]));
             peaks[(int64_t)tile * axis.peak_stride] = peak;
         }
     }
 }
 
-/* An index for each slot of each column in the batch. */
-HR_KERNEL(orbital_bound_columns, orbital_args, args, i) {
+HR_FUNCTION float bound_on_w(orbital_term term, const float *x_peaks, const float *y_peaks) {
+    float bound = 0;
+    for (int32_t part = term.first_part; part < term.first_part + term.parts; part++)
+        bound += x_peaks[part] * y_peaks[part];
+    return bound;
+}
+
+/* A block for each column in the batch. */
+HR_BLOCK_KERNEL(orbital_bound_columns, orbital_args, args, block, SCREEN_GROUP) {
     const orbital_axis *x = &args->axes[0], *y = &args->axes[1];
-    const int32_t column = (int32_t)args->first_column + (int32_t)i / args->slots;
-    const int32_t term = slot_of((int32_t)i % args->slots);
+    const int32_t column = (int32_t)(args->first_column + block);
     const float *x_peaks = x->peaks + (int64_t)(column / y->tiles) * x->peak_stride;
     const float *y_peaks = y->peaks + (int64_t)(column % y->tiles) * y->peak_stride;
-    float bound = 0;
-    if (term < args->term_count) {
-        const orbital_term one = args->terms[term];
-        for (int32_t part = one.first_part; part < one.first_part + one.parts; part++)
-            bound += x_peaks[part] * y_peaks[part];
+    float *bounds = args->column_peaks + block * args->slots;
+    HR_THREADS(t) {
+        for (int32_t term = t; term < args->slots; term += SCREEN_GROUP)
+            bounds[slot_of(term)] =
+                term < args->term_count ? bound_on_w(args->terms[term], x_peaks, y_peaks) : 0;
     }
-    args->column_peaks[i] = bound;
 }
 
 /* Bins of an eighth of an octave: the bits of a positive float rise with it. */

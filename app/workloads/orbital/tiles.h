@@ -119,12 +119,6 @@ HOST_AND_DEVICE const float *orbital_row(const orbital_args *args, const orbital
 }
 
 /* The shape of a block of the CUDA kernel. Three fit on a Hopper multiprocessor. */
-#ifndef CUDA_THREADS
-#define CUDA_THREADS 128
-#endif
-#ifndef CUDA_ROWS
-#define CUDA_ROWS 512
-#endif
-enum { CUDA_SHARED_BYTES = CUDA_ROWS * TILE * sizeof(float) };
+enum { CUDA_THREADS = 128, CUDA_ROWS = 552, CUDA_SHARED_BYTES = CUDA_ROWS * TILE * sizeof(float) };
 
 #endif
