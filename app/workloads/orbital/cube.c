@@ -40,8 +40,11 @@ static bool to_decimal(float magnitude, uint32_t *digits, int32_t *exponent) {
 }
 
 static void put_two_digits(uint32_t number, char *text) {
-    text[0] = (char)('0' + number / 10);
-    text[1] = (char)('0' + number % 10);
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    memcpy(text, pairs + 2 * number, 2);
 }
 
 static void format_field(float value, char *text) {

@@ -17,8 +17,8 @@ static record describe(const orbital_run *self, const char *name, const char *ti
     words->origin =
         text_format("%.9g,%.9g,%.9g", grid->origin[0], grid->origin[1], grid->origin[2]);
     words->headline = request->built_in ? text_format("C60 orbital%s", title)
-                                        : text_format("%s orbital %ld%s", spin_names[request->spin],
-                                                      (long)request->number, title);
+                                        : text_format("Orbital %ld (%s)%s", (long)request->number,
+                                                      spin_names[request->spin], title);
     return (record){
         .name = name,
         .unit = "points/s",

@@ -130,6 +130,18 @@ class Records(OrbitalTest):
             self.assertTrue(2 * 20 < rate["counted"]["operations"] / points < 2 * 1020)
             self.assertIn("double-precision", rate["verified"])
 
+    def test_a_survey_shrinks_the_grid_that_the_workload_alone_refuses(self):
+        def limit_memory():
+            resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+
+        if b"__asan_init" in HEADROOM.read_bytes():
+            self.skipTest("AddressSanitizer cannot start in a limited address space")
+        limited = {"preexec_fn": limit_memory, "env": {"OMP_NUM_THREADS": "2"}}
+        self.assertIn("free", self.refused("workload", "orbital", "--device=cpu", **limited))
+        lines = self.measure("survey", "--only=orbital", "--device=cpu", **limited)
+        (rate,) = named(lines, "orbital.rate", grid="258x260x254")
+        self.assertIn("smaller", rate["warnings"][0])
+
     def test_a_gpu_also_delivers_to_the_host(self):
         self.need_gpu()
         lines = self.measure(*ORBITAL, "--device", "cuda:0")
