@@ -54,7 +54,8 @@ HR_FUNCTION vector broadcast(float value) {
 HR_FUNCTION void pack(const orbital_args *args, const orbital_tile *tile, int32_t first,
                       packed *terms) {
     int32_t count = 0, parts = 0;
-    memset(terms->with_parts, 0, sizeof terms->with_parts);
+    for (int32_t i = 0; i <= MAX_PARTS; i++)
+        terms->with_parts[i] = 0;
     for (; first + count < tile->kept_count && count < PACKED_TERMS; count++) {
         const int32_t term = tile->kept[first + count];
         const orbital_term one = args->terms[term];
