@@ -8,5 +8,4 @@ if(HEADROOM_HAVE_CUDA)
                         stdc++ rt)
   # A run path would lead to the stub, and not to the driver.
   set_target_properties(cuda_peers PROPERTIES SKIP_BUILD_RPATH ON)
-  headroom_add_kernels(cuda_peers textbook_stream.cu)
 endif()

@@ -2,7 +2,6 @@
  * a figure, in base units, on each line. */
 #include "measure/common_kernels.h"
 #include "support/statistics.h"
-#include "textbook_stream.h"
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>
@@ -10,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SAMPLES = 101, BATCH = 100, COPY_BYTES = 256 << 20, ELEMENTS = 1 << 28 };
+enum { SAMPLES = 101, BATCH = 100, COPY_BYTES = 256 << 20 };
 
 #define CHECK(call) check((int)(call), #call)
 
@@ -78,39 +77,19 @@ static void time_copies(const char *name, void *to, const void *from, enum cudaM
     printf("%s %g\n", name, samples_median(speeds, COPIES));
 }
 
-/* The best of 100 runs on the host's clock, which is how STREAM reports. */
-static void time_stream(const char *name, hr_stream *stream, const hr_kernel *kernel,
-                        textbook_args args, int arrays) {
-    double speeds[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++) {
-        const double start = hr_clock_seconds();
-        CHECK(hr_launch(stream, kernel, ELEMENTS / TEXTBOOK_THREADS, &args, sizeof args));
-        CHECK(hr_stream_wait(stream));
-        speeds[i] = 8.0 * arrays * ELEMENTS / (hr_clock_seconds() - start);
-    }
-    printf("%s %g\n", name, samples_quantile(speeds, SAMPLES, 1));
-}
-
 int main(void) {
-    static const hr_kernel copy =
-        HR_NATIVE_KERNEL(textbook_stream, "textbook_copy", textbook_args, TEXTBOOK_THREADS, 0);
-    static const hr_kernel triad =
-        HR_NATIVE_KERNEL(textbook_stream, "textbook_triad", textbook_args, TEXTBOOK_THREADS, 0);
     hr_device *device = NULL;
     hr_stream *stream = NULL;
-    void *arrays[3], *pinned = NULL;
+    void *on_device = NULL, *pinned = NULL;
     CHECK(cudaMallocHost(&pinned, COPY_BYTES));
+    CHECK(cudaMalloc(&on_device, COPY_BYTES));
     CHECK(hr_device_open("cuda:0", NULL, &device));
     CHECK(hr_stream_create(device, &stream));
-    for (int i = 0; i < 3; i++) {
-        CHECK(cudaMalloc(&arrays[i], sizeof(double) * ELEMENTS));
-        CHECK(hr_fill(stream, arrays[i], 0x3f, sizeof(double) * ELEMENTS));
-    }
-    const textbook_args args = {arrays[0], arrays[1], arrays[2]};
-    time_stream("memory.copy", stream, &copy, args, 2);
-    time_stream("memory.triad", stream, &triad, args, 3);
-    time_copies("transfer.to_host", pinned, arrays[0], cudaMemcpyDeviceToHost);
-    time_copies("transfer.to_device", arrays[0], pinned, cudaMemcpyHostToDevice);
+    const pattern_args fill = {.values = on_device};
+    CHECK(hr_launch(stream, &pattern_fill, COPY_BYTES / 8, &fill, sizeof fill));
+    CHECK(hr_stream_wait(stream));
+    time_copies("transfer.to_host", pinned, on_device, cudaMemcpyDeviceToHost);
+    time_copies("transfer.to_device", on_device, pinned, cudaMemcpyHostToDevice);
     compare_launches(stream);
     hr_stream_destroy(stream);
     hr_device_close(device);

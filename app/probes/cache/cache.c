@@ -7,6 +7,7 @@
 #include "probes/common/hierarchy.h"
 #include "probes/common/team.h"
 
+#include <headroom_private.h>
 #include <string.h>
 
 static const hr_kernel through_l1 =
@@ -53,6 +54,7 @@ static void choose_launch(rereader *r, int64_t bytes) {
     } else if (bytes <= L1_KERNEL_LIMIT) {
         set_size(r, bytes, L1_STEP_BYTES);
         r->kernel = &through_l1;
+        r->args.in_step = r->part_bytes >= hr_gpu_facts_of(r->work->device)->shared_bytes_per_unit;
         r->args.passes = (uint32_t)(L1_UNIT_BYTES / r->part_bytes / L1_DEPTH * L1_DEPTH);
         r->readings = r->args.passes * units;
         r->blocks = units;

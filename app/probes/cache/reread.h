@@ -20,6 +20,7 @@ typedef struct reread_args {
     int64_t stride; /* CPU: bytes from one thread's part to the next */
     uint32_t steps; /* in the buffer, or in a thread's part */
     uint32_t passes;
+    uint32_t in_step; /* GPU: the buffer may not fit in L1 */
 } reread_args;
 
 HR_DECLARE_KERNEL(reread_on_cpu);

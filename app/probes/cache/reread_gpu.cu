@@ -19,6 +19,9 @@ extern "C" __global__ void __launch_bounds__(L1_THREADS) reread_through_l1(rerea
 #pragma unroll
         for (int k = 0; k < L1_DEPTH; k++)
             sum += sum_of_words(words[k]);
+        /* Left alone, a few warps would run ahead, and keep their part of a larger buffer in L1. */
+        if (args.in_step)
+            __syncthreads();
     }
     checksum_add(args.checksum, sum);
 }

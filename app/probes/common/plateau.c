@@ -74,7 +74,7 @@ static void find_capacity(const double *bytes, const double *values, level *own,
                           const level *next) {
     const double mine = values[own->typical], theirs = values[next->typical];
     size_t last = own->last;
-    while (last + 1 < next->first &&
+    while (last + 1 < next->first && bytes[last + 1] <= own->nominal_bytes &&
            ratio(values[last + 1], mine) < ratio(values[last + 1], theirs))
         last++;
     own->capacity_bytes = bytes[last];

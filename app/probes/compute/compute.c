@@ -40,12 +40,14 @@ typedef struct chains {
     task *work;
     chains_args args;
     footprint size;
-    int64_t words, cursor; /* the window moves through this many */
+    int64_t words, cursor;     /* the window moves through this many */
+    double one_core_per_clock; /* FP64 operations of a CPU core that runs alone */
 } chains;
 
 static outcome launch(void *state, int64_t repeats) {
     chains *c = state;
     const bool gpu = c->work->on_gpu;
+    c->args.blocks = c->work->info.units;
     for (int64_t i = 0; i < repeats; i++) {
         c->args.first = window_next(&c->cursor, c->args.count, c->words);
         TRY_HR(hr_launch(c->work->stream, gpu ? &types[c->args.type].on_gpu : &chains_on_cpu,
@@ -126,6 +128,37 @@ static outcome allocate(chains *c, int64_t words) {
     return task_alloc(c->work, HR_MEMORY_DEVICE, 8 * (uint64_t)words, &c->args.out);
 }
 
+static outcome time_peak(chains *c, arithmetic type, timing *measured, record *figure) {
+    const timing_plan plan = {
+        .sample_seconds = 4e-3, .min_samples = c->work->quick ? 7 : 21, .watch_clock = true};
+    int64_t words = 0;
+    TRY(peak_words(c, type, &words));
+    TRY(allocate(c, words));
+    TRY(fill(c, type, words, words));
+    c->args.steps = PEAK_STEPS;
+    return measure(c, plan, measured, figure);
+}
+
+static outcome time_one_core(task *work, void *state) {
+    (void)work;
+    chains *c = state;
+    record figure = {.unit = "FLOP/s"};
+    timing measured;
+    TRY(time_peak(c, FP64, &measured, &figure));
+    c->one_core_per_clock = measured.clock_hz > 0 ? record_value(&figure) / measured.clock_hz : 0;
+    return OUTCOME_OK;
+}
+
+/* A guest may be told that hardware threads are cores. One of them alone then does about twice what
+ * each does when all run. */
+static void compare_with_one_core(const chains *c, double per_clock, record *figure) {
+    figure->details[1] = NUMBER("per_clock_on_one_core_alone", c->one_core_per_clock);
+    if (per_clock < 0.65 * c->one_core_per_clock)
+        figure->warning =
+            "each core does far less than one does alone: these may be hardware threads "
+            "that share cores, as in many virtual machines, or other work shares them";
+}
+
 static outcome measure_peak(chains *c, arithmetic type) {
     task *work = c->work;
     const phrase title = text_format("%s multiply-add", types[type].title);
@@ -138,22 +171,18 @@ static outcome measure_peak(chains *c, arithmetic type) {
                          "16384 on random data, in the vector units and not the matrix units"};
     if (type == FP16 && !work->on_gpu && why_no_fp16(work))
         return task_skip(work, &figure, why_no_fp16(work));
-    int64_t words = 0;
     timing measured;
     phrase basis;
-    TRY(peak_words(c, type, &words));
-    TRY(allocate(c, words));
-    TRY(fill(c, type, words, words));
-    c->args.steps = PEAK_STEPS;
-    const timing_plan plan = {
-        .sample_seconds = 4e-3, .min_samples = work->quick ? 7 : 21, .watch_clock = true};
-    TRY(measure(c, plan, &measured, &figure));
+    TRY(time_peak(c, type, &measured, &figure));
     figure.limit = hardware_clock_limit(work->hardware, work->hardware->per_clock[type],
                                         type == INT32 ? "OP" : "FLOP", work->info.units,
                                         measured.clock_hz, &basis);
-    if (measured.clock_hz > 0)
-        figure.details[0] = NUMBER("per_clock_per_unit",
-                                   record_value(&figure) / measured.clock_hz / work->info.units);
+    if (measured.clock_hz > 0) {
+        const double per_clock = record_value(&figure) / measured.clock_hz / work->info.units;
+        figure.details[0] = NUMBER("per_clock_per_unit", per_clock);
+        if (type == FP64 && c->one_core_per_clock > 0)
+            compare_with_one_core(c, per_clock, &figure);
+    }
     return task_record(work, &figure);
 }
 
@@ -168,7 +197,8 @@ static outcome measure_point(chains *c, int32_t steps) {
                      .warning = footprint_warning(&c->size)};
     timing measured;
     c->args.steps = steps;
-    TRY(measure(c, (timing_plan){.seconds = 0.02, .min_samples = 3}, &measured, &figure));
+    TRY(measure(c, (timing_plan){.seconds = 0.02, .min_samples = 3, .watch_clock = c->work->on_gpu},
+                &measured, &figure));
     figure.params[0] = TEXT("precision", types[c->args.type].name);
     figure.params[1] = NUMBER("intensity", figure.work / figure.counted.bytes);
     return task_record(c->work, &figure);
@@ -191,17 +221,18 @@ static outcome measure_curves(chains *c) {
 }
 
 static outcome measure_all(task *work, void *state) {
-    (void)state;
-    chains c = {
-        .work = work,
-        .args = {.blocks = work->info.units, .factor = CHAIN_INT_FACTOR, .term = CHAIN_INT_TERM}};
+    (void)work;
     for (arithmetic type = FP64; type < ARITHMETIC_COUNT; type++)
-        TRY(measure_peak(&c, type));
-    return measure_curves(&c);
+        TRY(measure_peak(state, type));
+    return measure_curves(state);
 }
 
 static outcome run_compute(task *work, void *state) {
-    return team_run(work, work->hardware->units, measure_all, state);
+    (void)state;
+    chains c = {.work = work, .args = {.factor = CHAIN_INT_FACTOR, .term = CHAIN_INT_TERM}};
+    if (!work->on_gpu && work->hardware->units > 1)
+        TRY(team_run(work, 1, time_one_core, &c));
+    return team_run(work, work->hardware->units, measure_all, &c);
 }
 
 const entry compute_probe = {

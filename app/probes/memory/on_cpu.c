@@ -3,81 +3,94 @@
 
 #include "probes/common/team.h"
 
-/* Elements of each array that one thread takes in one launch: 16 MiB, less when memory is short. */
-enum { LARGEST_SHARE = 1 << 21, SMALLEST_SHARE = 1 << 15 };
+#include <math.h>
+
+/* Elements of each array that one thread takes in one launch: about 8 MiB, or a 32nd of that when
+ * memory is short. No power of two, which would send all threads to one DRAM bank at once. */
+enum { SMALL_SHARE = 127 * STREAM_CPU_GRAIN, SHARE = 32 * SMALL_SHARE + STREAM_CPU_GRAIN };
+
+/* A quick run tries the first two. */
+static const stream_way ways[] = {{1, 2, 1}, {0, 1, 0}, {1, 1, 0}, {1, 1, 1},
+                                  {1, 2, 0}, {1, 8, 1}, {0, 2, 1}};
 
 typedef struct cpu_streams {
     stream_arrays arrays;
     int64_t share;
     bool one_node; /* all memory is equally near, so every team uses the same arrays */
-    bool streaming[STREAM_OPERATIONS]; /* the stores that were faster for the latest team to try
-                                          both */
+    stream_way best[STREAM_OPERATIONS]; /* for the latest team that tried them all */
 } cpu_streams;
 
-static outcome measure_with(cpu_streams *s, int operation, bool streaming, bool headline,
-                            timing *measured) {
+static outcome measure_way(cpu_streams *s, int operation, stream_way way, double seconds,
+                           timing *measured) {
     const int threads = s->arrays.work->info.units;
-    const bool all = threads == s->arrays.work->hardware->units;
-    const stream_shape shape = {stream_on_cpu,
-                                threads,
-                                threads * s->share,
-                                streaming,
-                                .seconds = !headline ? 0.03
-                                           : all     ? 0.25
-                                                     : 0.08,
-                                .min_samples = headline ? 5 : 3};
+    const stream_shape shape = {stream_on_cpu, threads, threads * s->share,
+                                way,           seconds, .min_samples = 3};
     return stream_measure(&s->arrays, operation, &shape, measured);
 }
 
-static outcome record_headline(cpu_streams *s, record figure, int operation, bool all) {
+/* Also gives the least time with cached stores, and with streaming ones. */
+static outcome find_best_way(cpu_streams *s, int operation, double least[2]) {
+    least[0] = least[1] = INFINITY;
+    for (size_t i = 0; i < (s->arrays.work->quick ? 2 : COUNT_OF(ways)); i++) {
+        timing trial;
+        TRY(measure_way(s, operation, ways[i], 0.025, &trial));
+        if (trial.median < fmin(least[0], least[1]))
+            s->best[operation] = ways[i];
+        least[ways[i].streaming] = fmin(least[ways[i].streaming], trial.median);
+    }
+    return OUTCOME_OK;
+}
+
+static outcome record_headline(cpu_streams *s, record figure, int operation,
+                               const double least[2]) {
     static const char *const verbs[] = {"read", "write", "copy", "triad"};
+    const task *work = s->arrays.work;
+    const bool all = work->info.units == work->hardware->units;
     const phrase title = text_format("Memory %s%s", verbs[operation], all ? "" : ", one core");
+    const double allocated = 8.0 * work->info.units * (double)s->share;
     figure.params[1] = TEXT("cores", all ? "all" : "one");
     figure.headline = title.text;
     figure.roof = all && operation == STREAM_TRIAD ? "DRAM" : NULL;
+    if (operation != STREAM_READ) {
+        figure.details[3] = NUMBER("streaming_speed", figure.work / least[1]);
+        figure.details[4] = NUMBER("cached_speed", figure.work / least[0]);
+        figure.details[5] =
+            NUMBER("cached_speed_with_write_allocate", (figure.work + allocated) / least[0]);
+    }
     return task_record(s->arrays.work, &figure);
 }
 
+/* The winner is measured afresh, so that a lucky trial does not become the figure. */
 static outcome measure_operation(cpu_streams *s, int operation) {
     task *work = s->arrays.work;
     const int threads = work->info.units;
     const bool all = threads == work->hardware->units, headline = all || threads == 1;
-    const bool both = headline && operation != STREAM_READ;
-    bool *streaming = &s->streaming[operation];
-    timing by_stores[2];
-    for (int kind = 0; kind < 2; kind++)
-        if (both || kind == *streaming)
-            TRY(measure_with(s, operation, kind, headline, &by_stores[kind]));
-    *streaming = both ? by_stores[1].median < by_stores[0].median : *streaming;
-    record figure =
-        stream_record(&s->arrays, operation, threads * s->share, &by_stores[*streaming]);
-    if (operation != STREAM_READ)
-        figure.details[0] = TEXT("stores", *streaming ? "streaming" : "cached");
-    if (both) {
-        const double allocated = figure.work + 8.0 * threads * (double)s->share;
-        figure.details[1] = NUMBER("streaming_speed", figure.work / by_stores[1].median);
-        figure.details[2] = NUMBER("cached_speed", figure.work / by_stores[0].median);
-        figure.details[3] =
-            NUMBER("cached_speed_with_write_allocate", allocated / by_stores[0].median);
-    }
+    const stream_way *way = &s->best[operation];
+    double least[2] = {0};
+    timing measured;
     if (headline)
-        TRY(record_headline(s, figure, operation, all));
-    figure.params[1] = NUMBER("threads", threads);
-    figure.params[0] = (field){0}; /* the arrays' size may differ along the curve */
+        TRY(find_best_way(s, operation, least));
+    TRY(measure_way(s, operation, *way, all ? 0.25 : headline ? 0.08 : 0.04, &measured));
+    record figure = stream_record(&s->arrays, operation, threads * s->share, &measured);
+    figure.details[0] = NUMBER("streams_per_thread", way->streams);
+    if (operation != STREAM_WRITE)
+        figure.details[1] = TEXT("prefetch", way->prefetch ? "software" : "hardware");
+    if (operation != STREAM_READ)
+        figure.details[2] = TEXT("stores", way->streaming ? "streaming" : "cached");
+    if (headline)
+        TRY(record_headline(s, figure, operation, least));
+    figure.params[0] = NUMBER("threads", threads); /* in place of the size, which may vary too */
     figure.axis = "threads";
     return task_record(work, &figure);
 }
 
 static outcome create_arrays(task *work, cpu_streams *s) {
     const uint64_t wanted = (work->quick ? 128U : 512U) << 20;
-    const int64_t threads = work->info.units;
+    const uint64_t bytes_per_element = sizeof(double) * (uint64_t)work->info.units;
     footprint size;
-    TRY(footprint_choose(work, 3, wanted, (uint64_t)threads * SMALLEST_SHARE * sizeof(double),
-                         &size));
-    s->share = LARGEST_SHARE;
-    while ((uint64_t)(threads * s->share) * sizeof(double) > size.bytes)
-        s->share /= 2;
-    return stream_arrays_create(work, wanted, threads * s->share, &s->arrays);
+    TRY(footprint_choose(work, 3, wanted, bytes_per_element * SMALL_SHARE, &size));
+    s->share = size.bytes >= 4 * bytes_per_element * SHARE ? SHARE : SMALL_SHARE;
+    return stream_arrays_create(work, wanted, work->info.units * s->share, &s->arrays);
 }
 
 static outcome measure_team(task *work, void *state) {
@@ -102,10 +115,9 @@ static int next_team(const task *work, int threads) {
 }
 
 outcome memory_on_cpu(task *work) {
-    const int cores = work->hardware->units;
     cpu_streams s = {
         .one_node = hwloc_get_nbobjs_by_type(work->machine->topology, HWLOC_OBJ_NUMANODE) == 1};
-    for (int threads = cores; threads > 0; threads = next_team(work, threads))
+    for (int threads = work->hardware->units; threads > 0; threads = next_team(work, threads))
         TRY(team_run(work, threads, measure_team, &s));
     return OUTCOME_OK;
 }

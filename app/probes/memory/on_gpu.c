@@ -23,21 +23,37 @@ static int64_t elements_of(const stream_arrays *arrays) {
     return (int64_t)(arrays->size.bytes / sizeof(double));
 }
 
+/* Reads like many accesses in flight. With stores among them, fewer keep more DRAM pages open, and
+ * so some shapes leave a part of each SM empty. */
+static const struct launch_shape {
+    int kernel, threads, quarters_of_unit;
+} shapes[] = {{1, 128, 4}, {1, 256, 4}, {1, 512, 4}, {1, 1024, 4}, {1, 256, 3},
+              {1, 512, 3}, {2, 128, 4}, {2, 256, 2}, {3, 256, 4},  {3, 512, 4}};
+
+static stream_shape shape_of(const stream_arrays *arrays, int operation,
+                             const struct launch_shape *wish) {
+    const hr_gpu_facts *facts = hr_gpu_facts_of(arrays->work->device);
+    const int resident = facts->threads_per_unit * wish->quarters_of_unit / 4 / wish->threads;
+    stream_shape shape = {kernels[operation][wish->kernel], .window = elements_of(arrays)};
+    shape.kernel.threads = wish->threads;
+    shape.blocks = shape.window / (wish->threads << wish->kernel);
+    /* Shared memory that goes unused keeps one more block from fitting. */
+    if (wish->quarters_of_unit < 4)
+        shape.kernel.shared_bytes = (uint32_t)(facts->shared_bytes_per_unit / (resident + 1));
+    return shape;
+}
+
 static outcome find_best_shape(stream_arrays *arrays, int operation, stream_shape *best) {
-    static const int32_t block_sizes[] = {128, 256, 512, 1024};
     double least = 0;
-    for (int which = 1; which < 4; which++) {
-        for (size_t i = 0; i < COUNT_OF(block_sizes); i++) {
-            stream_shape shape = {kernels[operation][which], .window = elements_of(arrays),
-                                  .seconds = 1e-3, .min_samples = arrays->work->quick ? 1 : 3};
-            shape.kernel.threads = block_sizes[i];
-            shape.blocks = shape.window / (block_sizes[i] << which);
-            timing trial;
-            TRY(stream_measure(arrays, operation, &shape, &trial));
-            if (least == 0 || trial.median < least) {
-                least = trial.median;
-                *best = shape;
-            }
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        stream_shape shape = shape_of(arrays, operation, &shapes[i]);
+        timing trial;
+        shape.seconds = 1e-3;
+        shape.min_samples = arrays->work->quick ? 1 : 5;
+        TRY(stream_measure(arrays, operation, &shape, &trial));
+        if (least == 0 || trial.median < least) {
+            least = trial.median;
+            *best = shape;
         }
     }
     return OUTCOME_OK;

@@ -101,7 +101,7 @@ outcome stream_measure(stream_arrays *arrays, int operation, const stream_shape 
     arrays->args.operation = operation;
     arrays->args.count = shape->window;
     arrays->args.blocks = (int32_t)shape->blocks;
-    arrays->args.streaming = shape->streaming;
+    arrays->args.way = shape->way;
     TRY(task_time(arrays->work, &plan, measured));
     return verify(&s, cursor);
 }

@@ -21,7 +21,7 @@ void stream_arrays_destroy(stream_arrays *arrays);
 typedef struct stream_shape {
     hr_kernel kernel;
     int64_t blocks, window; /* of one launch */
-    bool streaming;
+    stream_way way;
     double seconds; /* to spend on samples */
     size_t min_samples;
 } stream_shape;

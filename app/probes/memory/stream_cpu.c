@@ -1,63 +1,75 @@
-/* Each thread streams through one contiguous share of the window, in the widest vectors, four
- * cache lines a step. The limit is memory; for one core, how many misses it can keep in flight. */
+/* Each thread streams through one contiguous share of the window, in the widest vectors. The limit
+ * is memory; for one core, how many misses it can keep in flight. Cutting the share into several
+ * streams, and fetching ahead into L2, raise that number on some CPUs and lower it on others. */
 #include "probes/common/vector.h"
 
 #include "probes/common/checksum.h"
 #include "probes/memory/stream_kernels.h"
 
-enum { STEP = 256 / VECTOR_BYTES, LANES = VECTOR_BYTES / 8 };
+enum { LANES = VECTOR_BYTES / 8, LINE = 8, STEP = 2 * LINE, AHEAD = 1024 };
 
-HR_FUNCTION uint32_t read_share(const vector_u32 *b, int64_t vectors) {
-    vector_u32 even = {0}, odd = {0};
-    for (int64_t i = 0; i < vectors; i += STEP) {
-        HR_UNROLL
-        for (int k = 0; k < STEP; k += 2) {
-            even += b[i + k];
-            odd += b[i + k + 1];
-        }
+/* Two cache lines from element `at`. */
+HR_FUNCTION void step(const stream_args *s, int64_t at, int operation, bool streaming,
+                      vector_u64 lane_bits, vector_u32 *sum) {
+    HR_UNROLL
+    for (int k = 0; k < STEP; k += LANES) {
+        const int64_t i = at + k;
+        vector_f64 value = (vector_f64)(lane_bits + (uint64_t)i * STREAM_WRITE_STEP);
+        if (operation != STREAM_WRITE)
+            value = *(const vector_f64 *)(s->b + i);
+        if (operation == STREAM_TRIAD)
+            value += STREAM_SCALAR * *(const vector_f64 *)(s->c + i);
+        OPAQUE(value); /* or a copy would become memcpy, which chooses its own stores */
+        if (operation == STREAM_READ)
+            *sum += (vector_u32)value;
+        else
+            vector_store((vector_f64 *)(s->a + i), value, streaming);
     }
-    return vector_sum(even + odd);
 }
 
-HR_FUNCTION void store_share(const stream_args *s, int64_t first, int64_t vectors, int operation,
-                             bool streaming) {
-    vector_f64 *a = (vector_f64 *)(s->a + first);
-    const vector_f64 *b = (const vector_f64 *)(s->b + first),
-                     *c = (const vector_f64 *)(s->c + first);
-    vector_u64 bits = {0};
+HR_FUNCTION void fetch(const stream_args *s, int64_t at, int operation) {
+    HR_UNROLL
+    for (int k = 0; k < STEP; k += LINE) {
+        __builtin_prefetch(s->b + at + k, 0, 2);
+        if (operation == STREAM_TRIAD)
+            __builtin_prefetch(s->c + at + k, 0, 2);
+    }
+}
+
+HR_FUNCTION void run_share(const stream_args *s, int64_t block, int operation, bool streaming) {
+    const int64_t share = s->count / s->blocks, first = s->first + block * share;
+    const int64_t length = share / s->way.streams, ahead = AHEAD / s->way.streams;
+    vector_u64 lane_bits = {0};
+    vector_u32 sum = {0};
     for (int lane = 0; lane < LANES; lane++)
-        bits[lane] = (uint64_t)(first + lane) * STREAM_WRITE_STEP;
-    for (int64_t i = 0; i < vectors; i += STEP) {
-        HR_UNROLL
-        for (int k = 0; k < STEP; k++, bits += LANES * STREAM_WRITE_STEP) {
-            vector_f64 value = operation == STREAM_WRITE  ? (vector_f64)bits
-                               : operation == STREAM_COPY ? b[i + k]
-                                                          : b[i + k] + STREAM_SCALAR * c[i + k];
-            OPAQUE(value); /* or a copy would become memcpy, which chooses its own stores */
-            vector_store(&a[i + k], value, streaming);
+        lane_bits[lane] = (uint64_t)lane * STREAM_WRITE_STEP;
+    for (int64_t i = first; i < first + length; i += STEP) {
+        for (int64_t at = i; at < first + share; at += length) {
+            if (operation != STREAM_WRITE && s->way.prefetch)
+                fetch(s, at + ahead, operation);
+            step(s, at, operation, streaming, lane_bits, &sum);
         }
     }
     vector_stores_finish();
+    if (operation == STREAM_READ)
+        hr_atomic_add(CHECKSUM_SLOT(s->checksum, block), vector_sum(sum));
 }
 
 /* Each call has constant arguments, so each gets a loop of its own. */
-HR_FUNCTION void store_either_way(const stream_args *s, int64_t first, int64_t vectors,
-                                  int operation) {
-    if (s->streaming)
-        store_share(s, first, vectors, operation, true);
+HR_FUNCTION void run_storing(const stream_args *s, int64_t block, int operation) {
+    if (s->way.streaming)
+        run_share(s, block, operation, true);
     else
-        store_share(s, first, vectors, operation, false);
+        run_share(s, block, operation, false);
 }
 
 HR_BLOCK_KERNEL(stream_on_cpu, stream_args, s, block, 1) {
-    const int64_t share = s->count / s->blocks, first = s->first + block * share;
     if (s->operation == STREAM_READ)
-        hr_atomic_add(CHECKSUM_SLOT(s->checksum, block),
-                      read_share((const vector_u32 *)(s->b + first), share / LANES));
+        run_share(s, block, STREAM_READ, false);
     else if (s->operation == STREAM_WRITE)
-        store_either_way(s, first, share / LANES, STREAM_WRITE);
+        run_storing(s, block, STREAM_WRITE);
     else if (s->operation == STREAM_COPY)
-        store_either_way(s, first, share / LANES, STREAM_COPY);
+        run_storing(s, block, STREAM_COPY);
     else
-        store_either_way(s, first, share / LANES, STREAM_TRIAD);
+        run_storing(s, block, STREAM_TRIAD);
 }

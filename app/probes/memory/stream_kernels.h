@@ -13,14 +13,23 @@ enum { STREAM_SEED_B = 1, STREAM_SEED_C = 2 };
 /* Element i of a write holds i times this, which keeps every data line switching. */
 #define STREAM_WRITE_STEP 0x9e3779b97f4a7c15U
 
+/* How a CPU thread goes through its share, which is a multiple of the grain. */
+typedef struct stream_way {
+    int32_t streaming; /* non-temporal stores */
+    int32_t streams;   /* equal parts of the share, taken in step: 1 to 8, a power of two */
+    int32_t prefetch;
+} stream_way;
+
+enum { STREAM_CPU_GRAIN = 256 };
+
 typedef struct stream_args {
     double *a;
     const double *b, *c;
     uint32_t *checksum;
     int64_t first, count; /* the window, in elements */
     int32_t operation;
-    int32_t blocks;    /* CPU: one a thread */
-    int32_t streaming; /* CPU: non-temporal stores */
+    int32_t blocks; /* CPU: one a thread */
+    stream_way way;
 } stream_args;
 
 /* A reduction over the window to an int64_t: the elements of `a` that are wrong. It spoils each as
