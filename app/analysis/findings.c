@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MOST_FINDINGS = 40, MOST_NAMED = 3 };
+enum { MOST_FINDINGS = 40 };
 
 /* Against the median of like devices. Short times scatter more widely than rates. */
 static const double SLOW_RATE = 0.9, SLOW_TIME = 1.5;
@@ -151,20 +151,23 @@ static void check_stragglers(collector *found, const row *line) {
 }
 
 static void check_noise(collector *found, const group *devices) {
-    phrase names = {""};
+    const row *worst = NULL;
     size_t count = 0;
     for (size_t i = 0; i < devices->rows.count; i++) {
         const row *line = devices->rows.items[i];
-        if (line->typical->headline && is_noisy(line->typical) && count++ < MOST_NAMED)
-            names = say_joined(names.text, "; ", line->title);
+        if (!line->typical->headline || !is_noisy(line->typical))
+            continue;
+        count++;
+        worst = worst && worst->typical->spread >= line->typical->spread ? worst : line;
     }
-    if (count == 0)
+    if (!worst)
         return;
+    const char *text =
+        pool_format(found->memory, "%s %s (%s). Other work may share the machine.",
+                    count > 1 ? text_format("%zu figures are noisy, with spreads up to", count).text
+                              : "One figure is noisy, with a spread of",
+                    say_percent(worst->typical->spread).text, worst->title);
     const bool alone = devices->members.count == 1;
-    const char *text = pool_format(
-        found->memory, "Noisy, with a spread over 5%%: %s%s. Other work may share the machine.",
-        names.text,
-        count > MOST_NAMED ? text_format("; and %zu more", count - MOST_NAMED).text : "");
     note(found, devices,
          (tally){TONE_DOUBTFUL, alone ? devices->members.items[0]->place : devices->title, text,
                  "device", 0});

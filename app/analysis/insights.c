@@ -73,7 +73,7 @@ static const char *standing_of(const subject *about, const figure *workload) {
         return pool_format(about->memory, "%s. Its limit is unknown%s%s.", takes.text,
                            basis ? ": " : "", basis ? basis : "");
     const phrase at_best =
-        seconds > 0 && share < 1
+        seconds > 0 && verdict_of(workload) != VERDICT_AT_LIMIT && share < 1
             ? text_format(" At the roof it would take %s.", say_value(seconds * share, "s").text)
             : (phrase){""};
     return pool_format(about->memory, "%s and reaches %s of %s.%s", takes.text,
@@ -100,10 +100,11 @@ static void tell_parallelism(const subject *about) {
     if (!enough)
         return;
     const figure *last = line->points.items[line->points.count - 1];
-    tell(about,
-         pool_format(about->memory,
-                     "The triad reaches 90%% of its top bandwidth with %s of %s threads.",
-                     say_number(axis_value(enough)).text, say_number(axis_value(last)).text));
+    const phrase some = enough == last ? (phrase){"all"}
+                                       : text_format("%s of", say_number(axis_value(enough)).text);
+    tell(about, pool_format(about->memory,
+                            "The triad needs %s %s threads to reach 90%% of its top bandwidth.",
+                            some.text, say_number(axis_value(last)).text));
 }
 
 static void tell_transfers(const subject *about) {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const double BEYOND_LIMIT = 1.02, AT_LIMIT = 0.9, NEAR_LIMIT = 0.7;
-static const double LITTLE_LOW = 0.85; /* of the healthy share */
-static const double NOISY_SPREAD = 0.05;
+static const double LITTLE_LOW = 0.85;                    /* of the healthy share */
+static const double NOISY_RATE = 0.05, NOISY_TIME = 0.10; /* spreads */
 
 #define LINK_ADVICE "Check the PCIe link, and that the process runs on the GPU's NUMA node."
 
@@ -15,9 +15,14 @@ static const double NOISY_SPREAD = 0.05;
  * have the parameter "cores", vary too much by design to be judged. PCIe's packet headers take a
  * tenth to a quarter of the wire rate. */
 static const expectation expectations[] = {
-    {"memory.", "cores", NULL, 0.80, "Check for other work on the device, and its memory clock."},
-    {"compute.fp", NULL, NULL, 0.90, "Check for other work on the device, and for throttling."},
-    {"transfer.to_", "memory", "pinned", 0.70, LINK_ADVICE},
+    {"memory.", NULL, "cores", NULL, 0.80,
+     "Check for other work on the device, and its memory clock."},
+    {"compute.fp", "cpu", NULL, NULL, 0.90,
+     "Check for other work, and for throttling. About half suggests that two threads share each "
+     "core, as in many virtual machines."},
+    {"compute.fp", NULL, NULL, NULL, 0.90,
+     "Check for other work on the device, and for throttling."},
+    {"transfer.to_", NULL, "memory", "pinned", 0.70, LINK_ADVICE},
 };
 
 bool lower_is_better(const figure *entry) {
@@ -29,7 +34,8 @@ bool is_workload(const figure *entry) {
 }
 
 bool is_noisy(const figure *entry) {
-    return entry->status == FIGURE_OK && entry->spread > NOISY_SPREAD;
+    return entry->status == FIGURE_OK &&
+           entry->spread > (lower_is_better(entry) ? NOISY_TIME : NOISY_RATE);
 }
 
 double share_of_limit(const figure *entry) {
@@ -40,7 +46,8 @@ double share_of_limit(const figure *entry) {
 }
 
 static bool applies(const expectation *rule, const figure *entry) {
-    if (strncmp(entry->name, rule->name_prefix, strlen(rule->name_prefix)) != 0)
+    if (strncmp(entry->name, rule->name_prefix, strlen(rule->name_prefix)) != 0 ||
+        (rule->kind && !same_text(rule->kind, entry->device->kind)))
         return false;
     const char *text = rule->param ? fields_text(entry->params, rule->param) : NULL;
     return rule->param_text ? same_text(text, rule->param_text) : !text;
@@ -93,8 +100,7 @@ static const struct {
 };
 
 tone verdict_tone(const figure *entry) {
-    const tone steady = verdicts[verdict_of(entry)].tone;
-    return is_noisy(entry) && steady != TONE_BAD ? TONE_DOUBTFUL : steady;
+    return verdicts[verdict_of(entry)].tone;
 }
 
 phrase verdict_words(const figure *entry) {

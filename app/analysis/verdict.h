@@ -27,6 +27,7 @@ typedef enum tone { TONE_BAD, TONE_DOUBTFUL, TONE_PLAIN, TONE_GOOD } tone;
 /* The share of its limit that sound hardware reaches, and what to look at when it does not. */
 typedef struct expectation {
     const char *name_prefix;
+    const char *kind;               /* of device; NULL for any */
     const char *param, *param_text; /* a parameter that must have this text, or with NULL none */
     double healthy;
     const char *advice;

@@ -11,8 +11,8 @@ typedef struct canvas {
     plot *chart;
     FILE *out;
     box area;
-    LIST_OF(box) lines; /* which a label had better not cross */
-    LIST_OF(box) taken; /* which it must not: other labels, and pins */
+    LIST_OF(box) lines, marks; /* which a label had better not cross */
+    LIST_OF(box) taken;        /* which it must not: other labels, and pins */
 } canvas;
 
 plot_point pixel_of(const canvas *to, const trace *line, size_t index);

@@ -52,7 +52,7 @@ static const char *value_title(const char *unit) {
 static double level_value(const member *device, const figure *middle) {
     for (size_t i = 0; i < device->figures.count; i++) {
         const figure *entry = device->figures.items[i];
-        if (entry->name == middle->name && entry->headline && entry->status == FIGURE_OK &&
+        if (entry->name == middle->name && !entry->axis && entry->status == FIGURE_OK &&
             fields_text(entry->params, "level") == middle->level)
             return entry->value;
     }

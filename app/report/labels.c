@@ -50,7 +50,7 @@ static void put_margin_labels(const canvas *to) {
     }
 }
 
-enum { CHOICES = 48 };
+enum { CHOICES = 48, SIDES = 8 };
 
 /* Slopes rise to one height, so the lowest ends farthest to the right. */
 static bool is_lowest_slope(const canvas *to, const trace *line) {
@@ -70,7 +70,8 @@ static box label_choice(const canvas *to, const trace *line, double width, size_
     if (line->style == TRACE_SLOPE) {
         const box slope = box_of_line(first.x, first.y, last.x, last.y, 0);
         const double along = width / 2 + 16 + 14 * (double)(choice % (CHOICES / 2));
-        const double above = (choice < CHOICES / 2) == is_lowest_slope(to, line) ? -14 : 14;
+        static const double offsets[2][2] = {{14, -15}, {-15, -32}};
+        const double above = offsets[is_lowest_slope(to, line)][choice >= CHOICES / 2];
         return (box){first.x + along * cos(slope.angle) + above * sin(slope.angle),
                      first.y + along * sin(slope.angle) - above * cos(slope.angle), width,
                      LINE_HEIGHT, slope.angle};
@@ -80,8 +81,8 @@ static box label_choice(const canvas *to, const trace *line, double width, size_
     static const double round_pin[][2] = {{1, 0}, {0, 1},  {0.6, 1}, {-0.6, 1},
                                           {1, 1}, {-1, 1}, {-1, 0},  {0, -1}};
     const bool band = line->style == TRACE_BAND;
-    const double *side = (band ? round_band : round_pin)[choice % 8];
-    const size_t ring = choice / 8;
+    const double *side = (band ? round_band : round_pin)[choice % SIDES];
+    const size_t ring = choice / SIDES;
     return (box){(band ? (first.x + last.x) / 2 : first.x) + side[0] * (width / 2 + 11),
                  first.y + side[1] * (LINE_HEIGHT + 7 * (double)ring), width, LINE_HEIGHT, 0};
 }
@@ -93,27 +94,34 @@ static size_t count_overlaps(box place, const box *others, size_t count) {
     return overlaps;
 }
 
-/* Takes the first free place that crosses the fewest lines. */
+/* SIZE_MAX where it may not go. A line through a label is worse than a mark under it, and distance
+ * from what it names counts too. */
+static size_t cost_of(const canvas *to, const trace *line, box place, size_t choice) {
+    if (!box_within(place, to->area) || count_overlaps(place, to->taken.items, to->taken.count))
+        return SIZE_MAX;
+    return 6 * count_overlaps(place, to->lines.items, to->lines.count) +
+           count_overlaps(place, to->marks.items, to->marks.count) +
+           (line->style == TRACE_SLOPE ? 0 : 2 * (choice / SIDES));
+}
+
 static void place_label(canvas *to, const trace *line) {
     const phrase text = text_fitted(line->label, TEXT_SIZE, true, 0.7 * to->area.width);
     const double width = text_width(text.text, TEXT_SIZE, true) + 4;
     box best = {0};
-    size_t fewest = SIZE_MAX;
-    for (size_t choice = 0; choice < CHOICES && fewest > 0; choice++) {
+    size_t least = SIZE_MAX;
+    for (size_t choice = 0; choice < CHOICES && least > 0; choice++) {
         const box place = label_choice(to, line, width, choice);
-        if (!box_within(place, to->area) || count_overlaps(place, to->taken.items, to->taken.count))
-            continue;
-        const size_t crossed = count_overlaps(place, to->lines.items, to->lines.count);
-        best = crossed < fewest ? place : best;
-        fewest = crossed < fewest ? crossed : fewest;
+        const size_t cost = cost_of(to, line, place, choice);
+        best = cost < least ? place : best;
+        least = cost < least ? cost : least;
     }
-    if (fewest == SIZE_MAX)
+    if (least == SIZE_MAX)
         return;
     LIST_ADD(to->chart->memory, to->taken, best);
     best.height = TEXT_SIZE;
     markup(to->out,
            "<g stroke='%s' stroke-width='3.5' stroke-linejoin='round' paint-order='stroke'>",
-           fewest > 0 ? "#fff" : "none");
+           count_overlaps(best, to->lines.items, to->lines.count) ? "#fff" : "none");
     draw_text(to, best, "middle", line->color, true, text.text);
     markup(to->out, "</g>");
 }

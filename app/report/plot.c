@@ -113,8 +113,10 @@ static void put_frame(const canvas *to) {
 
 static void put_band(const canvas *to, const trace *band) {
     const double start = pixel_of(to, band, 0).x - 5, end = last_pixel(to, band).x + 5;
-    markup(to->out, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='#f0f5fa'/>\n", start,
-           TOP, end - start, to->area.height);
+    markup(to->out,
+           "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='#f0f5fa' "
+           "stroke='#fff' stroke-width='2'/>\n",
+           start, TOP, end - start, to->area.height);
 }
 
 static void put_path(canvas *to, const trace *line) {
@@ -143,7 +145,7 @@ static void put_mark(canvas *to, const trace *line, plot_point at) {
     if (pin)
         LIST_ADD(to->chart->memory, to->taken, around);
     else
-        LIST_ADD(to->chart->memory, to->lines, around);
+        LIST_ADD(to->chart->memory, to->marks, around);
 }
 
 static void put_trace(canvas *to, const trace *line) {

@@ -91,6 +91,7 @@ static void add_workload(plot *chart, const figure *workload) {
                                    say_value(rate, "FLOP/s").text, intensity);
     plot_add(chart, pin, (plot_point){intensity, rate, hint});
     plot_add(chart, pin, (plot_point){intensity, rate / share, NULL});
+    scale_include(&chart->x, 12 * intensity); /* room for the label */
 }
 
 static phrase roof_label(const figure *roof) {

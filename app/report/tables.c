@@ -35,9 +35,10 @@ static void put_figure_row(const page *to, const group *devices, const row *line
         return;
     }
     markup(to->out,
-           "<td class='number value'>%s</td><td class='number plain'>%s</td>"
+           "<td class='number value'>%s</td><td class='number %s'>%s</td>"
            "<td class='number'>%s</td><td>",
-           text.value.text, text.spread.text, text.share.text);
+           text.value.text, is_noisy(entry) ? "doubtful" : "plain", text.spread.text,
+           text.share.text);
     put_share_bar(to, entry);
     markup(to->out, "</td><td class='verdict %s'>%s</td><td class='plain'>%s</td></tr>\n", weight,
            text.verdict.text, remark.text);

@@ -10,7 +10,7 @@
 
 enum { WIDTH = 100, INDENT = 2, GAP = 2 };
 enum { WIDEST_TITLE = 38, VALUE_WIDTH = 14, SPREAD_WIDTH = 6, SHARE_WIDTH = 8 };
-enum { AXIS_WIDTH = 10, POINT_WIDTH = 15, CURVES_ABREAST = 5 };
+enum { AXIS_WIDTH = 10, POINT_WIDTH = 17, CURVES_ABREAST = 5 };
 
 static const char BOLD[] = "1", DIM[] = "2";
 static const char *const tone_colors[] = {
@@ -109,12 +109,6 @@ static layout lay_out(const screen *to) {
     return at;
 }
 
-static void put_figures(screen *to, layout at, const char *color, const cells *text) {
-    put_right(to, at.value, color, text->value.text);
-    put_right(to, at.spread, color, text->spread.text);
-    put_right(to, at.share, color, text->share.text);
-}
-
 static void put_row(screen *to, layout at, const group *devices, const row *line) {
     const figure *entry = line->typical;
     const cells text = cells_of(to->whole, devices, line);
@@ -126,7 +120,10 @@ static void put_row(screen *to, layout at, const group *devices, const row *line
         put_right(to, at.value, color, text.verdict.text);
         put(to, at.value + GAP, color ? color : DIM, entry->reason);
     } else {
-        put_figures(to, at, NULL, &text);
+        put_right(to, at.value, NULL, text.value.text);
+        put_right(to, at.spread, is_noisy(entry) ? tone_colors[TONE_DOUBTFUL] : NULL,
+                  text.spread.text);
+        put_right(to, at.share, NULL, text.share.text);
         put(to, at.verdict, color, text.verdict.text);
         const size_t start = *text.verdict.text ? to->column + GAP : at.verdict;
         if (start + text_columns(text.remark.text) <= WIDTH)
@@ -137,19 +134,20 @@ static void put_row(screen *to, layout at, const group *devices, const row *line
         put_line(to, 2 * INDENT, DIM, text.range.text);
 }
 
+static void put_heading(screen *to, layout at, const group *devices) {
+    put(to, INDENT, DIM, "Figure");
+    put_right(to, at.value, DIM, devices->members.count > 1 ? "Median" : "Value");
+    put_right(to, at.spread, DIM, "Spread");
+    put_right(to, at.share, DIM, "Of limit");
+    put_line(to, at.verdict, DIM, "Verdict");
+}
+
 static void put_table(screen *to, layout at, const group *devices) {
-    bool headed = false;
-    for (size_t i = 0; i < devices->rows.count; i++) {
+    for (size_t i = 0, shown = 0; i < devices->rows.count; i++) {
         if (!is_shown(to, devices->rows.items[i]))
             continue;
-        if (!headed) {
-            const phrase value = text_format(devices->members.count > 1 ? "Median" : "Value");
-            put(to, INDENT, DIM, "Figure");
-            put_figures(to, at, DIM,
-                        &(cells){.value = value, .spread = {"Spread"}, .share = {"Of limit"}});
-            put_line(to, at.verdict, DIM, "Verdict");
-            headed = true;
-        }
+        if (shown++ == 0)
+            put_heading(to, at, devices);
         put_row(to, at, devices, devices->rows.items[i]);
     }
 }
@@ -179,7 +177,7 @@ static bool put_points(screen *to, const char *axis, curve *const *curves, size_
         put_right(to, point_end(i), NULL, say_value(point->value, point->unit).text);
         level = point->level ? point->level : level;
     }
-    if (level && to->column <= point_end(count - 1))
+    if (level && count < CURVES_ABREAST)
         put(to, point_end(count - 1) + GAP, DIM, level);
     end_line(to);
     return true;

@@ -62,7 +62,8 @@ class ReportTest(ProgramTest):
             ("other", 75, {}, "near the limit"),
             ("other", 25, {"bound": {"bytes": "memory.copy"}}, "4.0× headroom"),
             ("other", 125, {"unit": "s"}, "near the limit"),
-            ("other", 1, {"unit": "s", "limit": None}, ""),
+            ("other", 1, {"unit": "s", "limit": None, "spread": 0.09}, ""),
+            ("other", 1, {"unit": "s", "limit": None, "spread": 0.11}, "noisy"),
         ]
         made = [record(n, v, **{"limit": 100, "headline": "H", **more}) for n, v, more, _ in cases]
         verdicts = [row["verdict"] for row in self.rows([context(), *made])]
@@ -76,7 +77,7 @@ class ReportTest(ProgramTest):
     def test_derived_facts(self):
         text = " ".join(self.report(survey(), "--all").split())
         self.assertIn("below 10.7 FLOP per byte", text)  # 32 TFLOP/s over 3 TB/s
-        self.assertIn("with 8 of 16 threads", text)
+        self.assertIn("needs 8 of 16 threads", text)
         self.assertIn("6.0× as fast from pinned", text)
         self.assertIn("must last 72.0 µs for its launch (8.00 µs)", text)
 
@@ -84,11 +85,12 @@ class ReportTest(ProgramTest):
         opening = context(devices=[{**GPU, "code": "ptx"}], warnings=["two ranks share a GPU"])
         wrong = record("memory.copy", "element 7 is wrong", status="failed")
         fast = record("memory.read", 4e12, limit=2e12, headline="Read", warnings=["throttled"])
+        fast["spread"] = 0.2
         text = self.prose([opening, wrong, fast])
         self.assertIn("Problem cuda:0: memory.copy failed: element 7 is wrong", text)
         self.assertIn("Problem cuda:0: Read is 4.00 TB/s, 200% of its limit", text)
         self.assertIn("Problem The run did not finish", text)
-        for caution in ("from PTX", "two ranks share a GPU", "Read: throttled"):
+        for caution in ("from PTX", "two ranks share a GPU", "Read: throttled", "of 20% (Read)"):
             self.assertIn(caution, text[text.index("Caution") :])
         self.assertIn("cut short: SIGINT", self.prose([context(), fast, closing("SIGINT")]))
 
