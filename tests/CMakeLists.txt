@@ -5,11 +5,16 @@
 # A C test that includes support/devices.h runs once for each device, as NAME.cpu and so on.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+if(HEADROOM_SANITIZE)
+  # hwloc's plug-ins leak, and are unloaded before a suppression could name them.
+  set(sanitized HEADROOM_SANITIZED=1 HWLOC_PLUGINS_PATH=/nonexistent)
+endif()
+
 function(headroom_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests run side by side, so idle OpenMP threads must not spin.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
-    ENVIRONMENT "HEADROOM_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive")
+    ENVIRONMENT "HEADROOM_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;${sanitized}")
 endfunction()
 
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -57,4 +62,15 @@ foreach(source ${fuzzers})
   endif()
   file(GLOB seeds CONFIGURE_DEPENDS fuzz/${name}/*)
   headroom_add_test(${program} ${program} ${seeds})
+endforeach()
+
+add_library(fake_cuda SHARED fake/libcuda.c)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
+
+# The library's tests again on each CPU variant, with a thread count that divides nothing evenly.
+foreach(variant baseline avx2)
+  headroom_add_test(device.${variant} test_device cpu)
+  set_property(TEST device.${variant} APPEND PROPERTY ENVIRONMENT
+               HEADROOM_CPU_ISA=${variant} OMP_NUM_THREADS=3)
 endforeach()

@@ -4,6 +4,7 @@
 #include "measure/job.h"
 #include "measure/stop.h"
 
+#include <ctype.h>
 #include <headroom_private.h>
 #include <math.h>
 #include <stdlib.h>
@@ -22,8 +23,8 @@ static void give_up(void *state) {
     attempt *hung = state;
     failure_set("it hung: no answer within %d s of its time limit", GRACE_SECONDS);
     task_fail(&hung->work, &hung->whole, OUTCOME_FAILED);
-    print_error("%s on %s hung; the records so far are kept", hung->whole.headline,
-                hung->work.info.name);
+    print_message("%s on %s hung; the records so far are kept", hung->whole.headline,
+                  hung->work.info.name);
     _exit(OUTCOME_FAILED);
 }
 
@@ -64,6 +65,9 @@ static outcome run_task(run *all, const step *what, const target *where) {
     const entry *kind = what->entry;
     const double now = hr_clock_seconds();
     const bool limited = all->in_survey || kind->kind == ENTRY_PROBE;
+    phrase title =
+        text_format("%s %s", kind->name, kind->kind == ENTRY_PROBE ? "probe" : "workload");
+    title.text[0] = (char)toupper((unsigned char)title.text[0]);
     attempt tried = {
         .work = {.device = where->device,
                  .info = where->info,
@@ -75,7 +79,7 @@ static outcome run_task(run *all, const step *what, const target *where) {
                  .hardware = &where->hardware,
                  .run = all,
                  .deadline = fmin(all->deadline, limited ? now + kind->time_limit : INFINITY)},
-        .whole = {.name = kind->record_name, .unit = kind->record_unit, .headline = kind->name}};
+        .whole = {.name = kind->record_name, .unit = kind->record_unit, .headline = title.text}};
     watchdog_arm(fmax(tried.work.deadline - now, 0) + GRACE_SECONDS, give_up, &tried);
     const outcome result = settle(&tried, begin_and_run(&tried.work, what));
     task_release(&tried.work);

@@ -73,7 +73,7 @@ outcome move_aside(const char *path, const char *suffix) {
     while (lstat(other, &status) == 0);
     if (rename(path, other) != 0)
         return cannot_write(path);
-    print_error("the earlier %s is kept as %s", path, other);
+    print_message("the earlier %s is kept as %s", path, other);
     return OUTCOME_OK;
 }
 

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -11,7 +12,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HEADROOM_BUILD", SOURCE / "build")).resolve()
 HEADROOM = BUILD / "bin" / "headroom"
-PUBLIC_DATA = Path(os.environ["HEADROOM_TEST_DATA"]) if os.environ.get("HEADROOM_TEST_DATA") else None
+PUBLIC_DATA = (
+    Path(os.environ["HEADROOM_TEST_DATA"]) if os.environ.get("HEADROOM_TEST_DATA") else None
+)
 
 needs_public_data = unittest.skipUnless(PUBLIC_DATA, "HEADROOM_TEST_DATA is not set")
 
@@ -20,6 +23,43 @@ needs_public_data = unittest.skipUnless(PUBLIC_DATA, "HEADROOM_TEST_DATA is not 
 def has_gpu():
     command = [HEADROOM, "devices", "--device", "cuda:0"]
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+@functools.cache
+def built_with(part):
+    """Whether the program has "CUDA" or "MPI"."""
+    version = subprocess.run([HEADROOM, "--version"], capture_output=True, text=True, check=True)
+    return f"{part}: not built" not in version.stdout
+
+
+def fake_driver(fault):
+    """An environment in which tests/fake/libcuda.c stands in for the driver."""
+    return {"LD_LIBRARY_PATH": str(BUILD / "tests" / "fake"), "FAKE_CUDA": fault}
+
+
+def mpirun(ranks):
+    """A launcher that keeps its traffic on this machine. Skips the test if there is none."""
+    program = shutil.which("mpirun")
+    if not program or not built_with("MPI"):
+        raise unittest.SkipTest("no MPI")
+    version = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+    if "Open MPI" not in version.stdout:
+        return [
+            program,
+            "-launcher",
+            "fork",
+            "-hosts",
+            "127.0.0.1",
+            "-iface",
+            "lo",
+            "-n",
+            str(ranks),
+        ]
+    options = (
+        f"--allow-run-as-root -H localhost:{ranks} --oversubscribe --bind-to none --mca pml ob1 "
+        f"--mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 -n {ranks}"
+    )
+    return [program, *options.split()]
 
 
 def parse_lines(text):

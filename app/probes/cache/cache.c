@@ -120,7 +120,7 @@ static outcome measure_curve(task *work, void *state) {
                           : "bytes read, with every core rereading its own part of the data; the "
                             "size is of all the parts",
                   .verified = CHECKSUM_VERIFIED},
-        .noun = "bandwidth",
+        .noun = work->on_gpu ? "bandwidth" : "bandwidth, all cores",
         .are_roofs = true,
         .smallest = work->on_gpu ? 2 * L1_STEP_BYTES : 8192 * (uint64_t)r.parts,
         .state = &r,

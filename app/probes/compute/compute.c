@@ -1,4 +1,5 @@
 /* Arithmetic peaks, and the curve from memory-bound to compute-bound. */
+#include "machine/cpu_features.h"
 #include "measure/entry.h"
 #include "probes/common/footprint.h"
 #include "probes/common/team.h"
@@ -8,9 +9,6 @@
 #include <headroom_private.h>
 #include <inttypes.h>
 #include <string.h>
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 #define KERNEL(entry) HR_NATIVE_KERNEL(chains_gpu, entry, chains_args, CHAIN_THREADS, 0)
 
@@ -42,6 +40,7 @@ typedef struct chains {
     footprint size;
     int64_t words, cursor;     /* the window moves through this many */
     double one_core_per_clock; /* FP64 operations of a CPU core that runs alone */
+    bool cores_unknown;
 } chains;
 
 static outcome launch(void *state, int64_t repeats) {
@@ -99,11 +98,7 @@ static outcome measure(chains *c, timing_plan plan, timing *measured, record *fi
 }
 
 static const char *why_no_fp16(const task *work) {
-    unsigned registers[4] = {0};
-#ifdef __x86_64__
-    __get_cpuid_count(7, 0, &registers[0], &registers[1], &registers[2], &registers[3]);
-#endif
-    if (!(registers[3] >> 23 & 1))
+    if (!cpu_has(CPU_AVX512_FP16))
         return "this CPU has no AVX-512 FP16 arithmetic";
     if (!CHAINS_HAVE_CPU_FP16)
         return "not built: it needs GCC 12 or Clang 14";
@@ -150,13 +145,16 @@ static outcome time_one_core(task *work, void *state) {
 }
 
 /* A guest may be told that hardware threads are cores. One of them alone then does about twice what
- * each does when all run. */
-static void compare_with_one_core(const chains *c, double per_clock, record *figure) {
+ * each does when all run, and the number of real cores, and so the limit, is not known. */
+static void compare_with_one_core(chains *c, double per_clock, record *figure) {
     figure->details[1] = NUMBER("per_clock_on_one_core_alone", c->one_core_per_clock);
-    if (per_clock < 0.65 * c->one_core_per_clock)
-        figure->warning =
-            "each core does far less than one does alone: these may be hardware threads "
-            "that share cores, as in many virtual machines, or other work shares them";
+    if (per_clock >= 0.65 * c->one_core_per_clock)
+        return;
+    c->cores_unknown = cpu_has(CPU_HYPERVISOR);
+    figure->warning =
+        c->cores_unknown
+            ? "each virtual core does far less than one does alone, so they share real cores"
+            : "each core does far less than one does alone: does other work share them?";
 }
 
 static outcome measure_peak(chains *c, arithmetic type) {
@@ -183,6 +181,9 @@ static outcome measure_peak(chains *c, arithmetic type) {
         if (type == FP64 && c->one_core_per_clock > 0)
             compare_with_one_core(c, per_clock, &figure);
     }
+    if (c->cores_unknown)
+        figure.limit =
+            (limit){.basis = "this guest's cores are shares of an unknown number of real ones"};
     return task_record(work, &figure);
 }
 

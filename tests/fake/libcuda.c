@@ -1,0 +1,63 @@
+/* A stand-in for NVIDIA's driver, with one GPU that cannot compute. FAKE_CUDA chooses its fault:
+ * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, and with anything
+ * else kernels do nothing, so that every answer is wrong. */
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC visibility push(default)
+
+static bool fault_is(const char *name) {
+    const char *fault = getenv("FAKE_CUDA");
+    return fault && strcmp(fault, name) == 0;
+}
+
+#define CALL(name, parameters, action)                                                             \
+    int name parameters {                                                                          \
+        action;                                                                                    \
+        return 0;                                                                                  \
+    }
+#define NOTHING(name) CALL(name, (void), (void)0)
+#define HANDLE(name) CALL(name, (void **handle), *handle = handle)
+
+int cuInit(unsigned flags) {
+    return fault_is("none") ? 100 : 0;
+}
+
+int cuModuleLoadData(void **module, const void *image) {
+    *module = module;
+    return fault_is("old") ? 209 : 0;
+}
+
+/* clang-format off */
+CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
+CALL(cuGetErrorString, (int code, const char **text), *text = "made-up error")
+CALL(cuDriverGetVersion, (int *version), *version = 13000)
+CALL(cuDeviceGetCount, (int *count), *count = 1)
+CALL(cuDeviceGet, (int *device, int ordinal), *device = 0)
+CALL(cuDeviceGetAttribute, (int *value), *value = 5)
+CALL(cuDeviceGetName, (char *name, int bytes), snprintf(name, (size_t)bytes, "Made-up GPU"))
+CALL(cuDeviceGetPCIBusId, (char *text, int bytes), snprintf(text, (size_t)bytes, "0000:8A:00.0"))
+CALL(cuMemGetInfo_v2, (size_t *available, size_t *total), *available = *total = 1 << 28)
+CALL(cuMemAlloc_v2, (void **memory, size_t bytes), *memory = calloc(bytes, 1))
+CALL(cuMemFree_v2, (void *memory), free(memory))
+CALL(cuMemcpyAsync, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
+CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1)
+CALL(cuEventElapsedTime, (float *milliseconds), *milliseconds = 5)
+HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate) HANDLE(cuEventCreate)
+HANDLE(cuModuleGetFunction) HANDLE(cuGraphInstantiateWithFlags)
+NOTHING(cuDeviceGetUuid_v2) NOTHING(cuPointerGetAttribute) NOTHING(cuMemFreeHost)
+NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuCtxGetCurrent) NOTHING(cuCtxGetDevice)
+NOTHING(cuCtxPushCurrent_v2) NOTHING(cuCtxPopCurrent_v2) NOTHING(cuMemHostAlloc)
+NOTHING(cuMemAllocManaged) NOTHING(cuMemsetD8Async) NOTHING(cuMemPrefetchAsync)
+NOTHING(cuStreamDestroy_v2) NOTHING(cuStreamWaitEvent) NOTHING(cuEventDestroy_v2)
+NOTHING(cuEventRecord) NOTHING(cuEventSynchronize) NOTHING(cuStreamBeginCapture_v2)
+NOTHING(cuStreamEndCapture) NOTHING(cuGraphDestroy) NOTHING(cuGraphLaunch)
+NOTHING(cuGraphExecDestroy) NOTHING(cuModuleUnload) NOTHING(cuFuncGetAttribute)
+NOTHING(cuFuncSetAttribute)
+NOTHING(cuLaunchKernel)
+    /* clang-format on */
