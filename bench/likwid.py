@@ -12,7 +12,7 @@ import subprocess
 
 from common import headline, measure, output_of
 
-ROUNDS = 5
+ROUNDS = 9
 
 
 def likwid(kernel: str, kilobytes: int, threads: int, unit: str) -> float:

@@ -38,6 +38,7 @@ HR_FUNCTION void run_share(const chains_args *args, int64_t block, int type, vec
             if (k * VECTOR_BYTES % 64 == 0)
                 __builtin_prefetch(&in[i + k] + AHEAD);
         }
+#pragma GCC unroll 4
         for (int32_t n = args->steps; n > 0; n--) {
             HR_UNROLL
             for (int k = 0; k < CHAINS; k++)

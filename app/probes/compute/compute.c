@@ -124,8 +124,10 @@ static outcome allocate(chains *c, int64_t words) {
 }
 
 static outcome time_peak(chains *c, arithmetic type, timing *measured, record *figure) {
-    const timing_plan plan = {
-        .sample_seconds = 4e-3, .min_samples = c->work->quick ? 7 : 21, .watch_clock = true};
+    const timing_plan plan = {.sample_seconds = 4e-3,
+                              .seconds = 0.4,
+                              .min_samples = c->work->quick ? 7 : 21,
+                              .watch_clock = true};
     int64_t words = 0;
     TRY(peak_words(c, type, &words));
     TRY(allocate(c, words));
@@ -200,6 +202,9 @@ static outcome measure_point(chains *c, int32_t steps) {
     c->args.steps = steps;
     TRY(measure(c, (timing_plan){.seconds = 0.02, .min_samples = 3, .watch_clock = c->work->on_gpu},
                 &measured, &figure));
+    /* Memory and arithmetic at full rate together reach a healthy GPU's power cap: no warning. */
+    figure.details[0] = measured.throttled ? TEXT("clock_held_by", measured.throttled) : (field){0};
+    measured.throttled = NULL;
     figure.params[0] = TEXT("precision", types[c->args.type].name);
     figure.params[1] = NUMBER("intensity", figure.work / figure.counted.bytes);
     return task_record(c->work, &figure);

@@ -2,10 +2,11 @@
 #include "probes/memory/stream.h"
 
 #include "probes/common/team.h"
+#include "support/statistics.h"
 
 #include <math.h>
 
-/* Elements of each array that one thread takes in one launch: about 8 MiB, or a 32nd of that when
+/* Elements of each array that one thread takes at a time: about 8 MiB, or a 32nd of that when
  * memory is short. No power of two, which would send all threads to one DRAM bank at once. */
 enum { SMALL_SHARE = 127 * STREAM_CPU_GRAIN, SHARE = 32 * SMALL_SHARE + STREAM_CPU_GRAIN };
 
@@ -15,28 +16,41 @@ static const stream_way ways[] = {{1, 2, 1}, {0, 1, 0}, {1, 1, 0}, {1, 1, 1},
 
 typedef struct cpu_streams {
     stream_arrays arrays;
-    int64_t share;
     bool one_node; /* all memory is equally near, so every team uses the same arrays */
     stream_way best[STREAM_OPERATIONS]; /* for the latest team that tried them all */
 } cpu_streams;
 
-static outcome measure_way(cpu_streams *s, int operation, stream_way way, double seconds,
-                           timing *measured) {
-    const int threads = s->arrays.work->info.units;
-    const stream_shape shape = {stream_on_cpu, threads, threads * s->share,
-                                way,           seconds, .min_samples = 3};
+static int64_t least_window(const cpu_streams *s) {
+    return s->arrays.work->info.units * s->arrays.args.share;
+}
+
+static outcome measure_way(cpu_streams *s, int operation, stream_shape shape, timing *measured) {
+    shape.kernel = stream_on_cpu;
+    shape.blocks = s->arrays.work->info.units;
     return stream_measure(&s->arrays, operation, &shape, measured);
 }
 
-/* Also gives the least time with cached stores, and with streaming ones. */
+/* The ways take turns, so that a drift in the machine favours none. Also gives the least seconds an
+ * element with cached stores, and with streaming ones. */
 static outcome find_best_way(cpu_streams *s, int operation, double least[2]) {
-    least[0] = least[1] = INFINITY;
-    for (size_t i = 0; i < (s->arrays.work->quick ? 2 : COUNT_OF(ways)); i++) {
+    enum { ROUNDS = 3 };
+    const size_t count = s->arrays.work->quick ? 2 : COUNT_OF(ways);
+    double seconds[COUNT_OF(ways)][ROUNDS];
+    for (size_t turn = 0; turn < ROUNDS * count; turn++) {
+        const stream_shape shape = {.window = least_window(s),
+                                    .way = ways[turn % count],
+                                    .seconds = 1e-3,
+                                    .min_samples = 1};
         timing trial;
-        TRY(measure_way(s, operation, ways[i], 0.025, &trial));
-        if (trial.median < fmin(least[0], least[1]))
+        TRY(measure_way(s, operation, shape, &trial));
+        seconds[turn % count][turn / count] = trial.median / (double)shape.window;
+    }
+    least[0] = least[1] = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const double median = samples_median(seconds[i], ROUNDS);
+        if (median < fmin(least[0], least[1]))
             s->best[operation] = ways[i];
-        least[ways[i].streaming] = fmin(least[ways[i].streaming], trial.median);
+        least[ways[i].streaming] = fmin(least[ways[i].streaming], median);
     }
     return OUTCOME_OK;
 }
@@ -47,15 +61,14 @@ static outcome record_headline(cpu_streams *s, record figure, int operation,
     const task *work = s->arrays.work;
     const bool all = work->info.units == work->hardware->units;
     const phrase title = text_format("Memory %s%s", verbs[operation], all ? "" : ", one core");
-    const double allocated = 8.0 * work->info.units * (double)s->share;
+    const double bytes = operation == STREAM_WRITE ? 8 : operation == STREAM_COPY ? 16 : 24;
     figure.params[1] = TEXT("cores", all ? "all" : "one");
     figure.headline = title.text;
     figure.roof = all && operation == STREAM_TRIAD ? "DRAM" : NULL;
     if (operation != STREAM_READ) {
-        figure.details[3] = NUMBER("streaming_speed", figure.work / least[1]);
-        figure.details[4] = NUMBER("cached_speed", figure.work / least[0]);
-        figure.details[5] =
-            NUMBER("cached_speed_with_write_allocate", (figure.work + allocated) / least[0]);
+        figure.details[3] = NUMBER("streaming_speed", bytes / least[1]);
+        figure.details[4] = NUMBER("cached_speed", bytes / least[0]);
+        figure.details[5] = NUMBER("cached_speed_with_write_allocate", (bytes + 8) / least[0]);
     }
     return task_record(s->arrays.work, &figure);
 }
@@ -70,8 +83,17 @@ static outcome measure_operation(cpu_streams *s, int operation) {
     timing measured;
     if (headline)
         TRY(find_best_way(s, operation, least));
-    TRY(measure_way(s, operation, *way, all ? 0.25 : headline ? 0.08 : 0.04, &measured));
-    record figure = stream_record(&s->arrays, operation, threads * s->share, &measured);
+    /* Threads wait for the slowest at the end of each window, so the roof is taken over whole
+     * arrays. */
+    const stream_shape shape = {.window = all ? (int64_t)(s->arrays.size.bytes / sizeof(double))
+                                              : least_window(s),
+                                .way = *way,
+                                .seconds = all        ? 0.5
+                                           : headline ? 0.08
+                                                      : 0.04,
+                                .min_samples = 3};
+    TRY(measure_way(s, operation, shape, &measured));
+    record figure = stream_record(&s->arrays, operation, shape.window, &measured);
     figure.details[0] = NUMBER("streams_per_thread", way->streams);
     if (operation != STREAM_WRITE)
         figure.details[1] = TEXT("prefetch", way->prefetch ? "software" : "hardware");
@@ -89,8 +111,10 @@ static outcome create_arrays(task *work, cpu_streams *s) {
     const uint64_t bytes_per_element = sizeof(double) * (uint64_t)work->info.units;
     footprint size;
     TRY(footprint_choose(work, 3, wanted, bytes_per_element * SMALL_SHARE, &size));
-    s->share = size.bytes >= 4 * bytes_per_element * SHARE ? SHARE : SMALL_SHARE;
-    return stream_arrays_create(work, wanted, work->info.units * s->share, &s->arrays);
+    const int64_t share = size.bytes >= 4 * bytes_per_element * SHARE ? SHARE : SMALL_SHARE;
+    TRY(stream_arrays_create(work, wanted, work->info.units * share, &s->arrays));
+    s->arrays.args.share = share;
+    return OUTCOME_OK;
 }
 
 static outcome measure_team(task *work, void *state) {

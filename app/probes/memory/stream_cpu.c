@@ -1,4 +1,4 @@
-/* Each thread streams through one contiguous share of the window, in the widest vectors. The limit
+/* Threads stream through the window's shares in rotation, in the widest vectors. The limit
  * is memory; for one core, how many misses it can keep in flight. Cutting the share into several
  * streams, and fetching ahead into L2, raise that number on some CPUs and lower it on others. */
 #include "probes/common/vector.h"
@@ -36,8 +36,8 @@ HR_FUNCTION void fetch(const stream_args *s, int64_t at, int operation) {
     }
 }
 
-HR_FUNCTION void run_share(const stream_args *s, int64_t block, int operation, bool streaming) {
-    const int64_t share = s->count / s->blocks, first = s->first + block * share;
+HR_FUNCTION void run_share(const stream_args *s, int64_t first, int operation, bool streaming) {
+    const int64_t share = s->share;
     const int64_t length = share / s->way.streams, ahead = AHEAD / s->way.streams;
     vector_u64 lane_bits = {0};
     vector_u32 sum = {0};
@@ -52,24 +52,27 @@ HR_FUNCTION void run_share(const stream_args *s, int64_t block, int operation, b
     }
     vector_stores_finish();
     if (operation == STREAM_READ)
-        hr_atomic_add(CHECKSUM_SLOT(s->checksum, block), vector_sum(sum));
+        hr_atomic_add(CHECKSUM_SLOT(s->checksum, first / share), vector_sum(sum));
 }
 
 /* Each call has constant arguments, so each gets a loop of its own. */
-HR_FUNCTION void run_storing(const stream_args *s, int64_t block, int operation) {
+HR_FUNCTION void run_storing(const stream_args *s, int64_t first, int operation) {
     if (s->way.streaming)
-        run_share(s, block, operation, true);
+        run_share(s, first, operation, true);
     else
-        run_share(s, block, operation, false);
+        run_share(s, first, operation, false);
 }
 
 HR_BLOCK_KERNEL(stream_on_cpu, stream_args, s, block, 1) {
-    if (s->operation == STREAM_READ)
-        run_share(s, block, STREAM_READ, false);
-    else if (s->operation == STREAM_WRITE)
-        run_storing(s, block, STREAM_WRITE);
-    else if (s->operation == STREAM_COPY)
-        run_storing(s, block, STREAM_COPY);
-    else
-        run_storing(s, block, STREAM_TRIAD);
+    for (int64_t first = s->first + block * s->share; first < s->first + s->count;
+         first += s->blocks * s->share) {
+        if (s->operation == STREAM_READ)
+            run_share(s, first, STREAM_READ, false);
+        else if (s->operation == STREAM_WRITE)
+            run_storing(s, first, STREAM_WRITE);
+        else if (s->operation == STREAM_COPY)
+            run_storing(s, first, STREAM_COPY);
+        else
+            run_storing(s, first, STREAM_TRIAD);
+    }
 }

@@ -27,6 +27,7 @@ typedef struct stream_args {
     const double *b, *c;
     uint32_t *checksum;
     int64_t first, count; /* the window, in elements */
+    int64_t share;        /* CPU: elements that one thread takes at a time */
     int32_t operation;
     int32_t blocks; /* CPU: one a thread */
     stream_way way;

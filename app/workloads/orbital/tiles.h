@@ -8,7 +8,7 @@
 #ifndef APP_WORKLOADS_ORBITAL_TILES_H
 #define APP_WORKLOADS_ORBITAL_TILES_H
 
-#include "support/random.h"
+#include "support/bits.h"
 
 #include <float.h>
 #include <math.h>

@@ -25,6 +25,7 @@ static outcome stream_with_a_fault(task *work, void *state) {
     timing measured;
     assert_ok(stream_arrays_create(work, 8 * WINDOW, WINDOW, &arrays));
     arrays.size.bytes = 8 * WINDOW;
+    arrays.args.share = WINDOW / 4;
     assert_ok(stream_measure(&arrays, operation, &shape, &measured));
     ((double *)arrays.args.b)[777] *= 1 + 0x1p-30;
     if (operation == STREAM_WRITE)
