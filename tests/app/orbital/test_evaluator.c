@@ -1,4 +1,5 @@
 #include "support/devices.h"
+#include "support/random.h"
 #include "workloads/orbital/angular.h"
 #include "workloads/orbital/evaluator.h"
 #include "workloads/orbital/molden.h"
