@@ -121,9 +121,9 @@ static outcome check_request(session *s) {
 static outcome open_outputs(session *s) {
     const char *json = options_text(s->request->given, "json");
     TRY(sink_create(&s->run.sink));
-    if (json)
-        TRY(sink_add_file(s->run.sink, json));
-    return s->request->folder ? open_folder(s) : OUTCOME_OK;
+    if (s->request->folder)
+        TRY(open_folder(s));
+    return json ? sink_add_file(s->run.sink, json) : OUTCOME_OK;
 }
 
 static outcome read_back(session *s) {

@@ -107,6 +107,13 @@ static void warn_of_target(json_t *warnings, const machine *node, const target *
         json_array_append_new(warnings,
                               json_sprintf("OpenMP is set to %d threads, on %d CPU%s",
                                            device->info.units, cpus, cpus == 1 ? "" : "s"));
+    const int cores = hwloc_get_nbobjs_by_type(node->topology, HWLOC_OBJ_CORE);
+    if (node->cores * job_get()->local_ranks <= cores / 2)
+        json_array_append_new(
+            warnings,
+            json_sprintf("the CPU mask holds %d of the node's %d cores, and the CPU's figures "
+                         "are of those alone; for all, try mpirun --bind-to none or srun -c",
+                         node->cores, cores));
     if (device->info.units < node->cores)
         json_array_append_new(warnings,
                               json_sprintf("OpenMP's settings leave the CPU's figures to %d of "
@@ -124,9 +131,9 @@ static json_t *warnings_to_json(const machine *node, const target_list *targets)
         json_array_append_new(warnings, json_string("several variables choose the visible GPUs, "
                                                     "and they filter one another"));
     if (me->ranks > 1 && !me->connected)
-        json_array_append_new(warnings,
-                              json_string("no MPI connects the ranks (it is not built, or "
-                                          "is not the launcher's), so each runs alone"));
+        json_array_append_new(
+            warnings, json_string("no MPI connects the ranks (it is not built, or "
+                                  "is not the launcher's), so each runs alone, on one GPU"));
     if (me->local_rank > 0 || me->local_ranks > 1)
         json_array_append_new(warnings, json_string("ranks on one node measure at the same time, "
                                                     "so each sees its share of what they share"));

@@ -62,6 +62,7 @@ const job *job_get(void) {
     read_launcher();
     if (first_set(process_managers, COUNT_OF(process_managers)))
         job_mpi_start(&self);
+    self.process = (long)job_max(self.rank == 0 || !self.connected ? getpid() : 0);
     if (self.ranks > 1) {
         origin = text_format("rank %d on %s: ", self.rank, self.host);
         print_set_origin(origin.text);
@@ -97,7 +98,7 @@ outcome job_expand_path(const char *pattern, char **path) {
         else if (*++c == 'r')
             fprintf(out, "%d", me->rank);
         else if (*c == 'j' && !me->id)
-            fprintf(out, "%ld", (long)getpid());
+            fprintf(out, "%ld", me->process);
         else
             fputs(*c == 'h' ? me->host : *c == 'j' ? me->id : "%", out);
     }

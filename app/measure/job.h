@@ -12,6 +12,7 @@ typedef struct job {
     bool connected;                           /* by MPI, with more than one rank */
     char host[256];
     const char *id; /* the batch system's, or NULL */
+    long process;   /* rank 0's id, which stands for a job that has none */
     char **command; /* as typed, ending in NULL */
 } job;
 

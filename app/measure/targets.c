@@ -11,6 +11,8 @@ static const struct {
     const char *name;
 } gpu_kinds[] = {{HR_DEVICE_CUDA, "cuda"}, {HR_DEVICE_HIP, "hip"}};
 
+enum { ONE_EACH = INT32_MAX };
+
 /* Loading one kernel shows at once whether this build has code for the GPU. */
 static outcome inspect(target *opened, const machine *node) {
     opened->info.size = sizeof opened->info;
@@ -56,8 +58,9 @@ static void note_unavailable(target_list *list, const char *name, const char *re
                           json_pack("{s:s, s:o}", "name", name, "reason", json_from_text(reason)));
 }
 
-/* Adds every GPU, or only this rank's. Those that cannot be used are noted. */
-static void add_gpus(target_list *list, const machine *node, bool own_only) {
+/* Deals the visible GPUs round `sharers` ranks, and adds this one's; with more ranks than GPUs, one
+ * each. Those that cannot be used are noted. */
+static void add_gpus(target_list *list, const machine *node, int sharers) {
     for (size_t k = 0; k < COUNT_OF(gpu_kinds); k++) {
         int32_t count = 0;
         const bool found = hr_device_count(gpu_kinds[k].kind, &count) == HR_OK;
@@ -66,7 +69,8 @@ static void add_gpus(target_list *list, const machine *node, bool own_only) {
             note_unavailable(list, gpu_kinds[k].name, hr_error_message());
         for (int32_t i = 0; i < count; i++) {
             const phrase name = text_format("%s:%d", gpu_kinds[k].name, i);
-            if ((!own_only || i == job_get()->local_rank % count) &&
+            const int hands = sharers < count ? sharers : count;
+            if (i % hands == job_get()->local_rank % hands &&
                 add_named(list, node, name.text) != OUTCOME_OK)
                 note_unavailable(list, name.text, failure_message());
         }
@@ -75,7 +79,7 @@ static void add_gpus(target_list *list, const machine *node, bool own_only) {
 
 static outcome add_own_gpu(target_list *list, const machine *node) {
     const size_t known = json_array_size(list->unavailable);
-    add_gpus(list, node, true);
+    add_gpus(list, node, ONE_EACH);
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].on_gpu)
             return OUTCOME_OK;
@@ -89,7 +93,7 @@ static outcome add_word(target_list *list, const machine *node, const char *word
     if (strcmp(word, "gpu") == 0)
         return add_own_gpu(list, node);
     if (strcmp(word, "all") == 0) {
-        add_gpus(list, node, false);
+        add_gpus(list, node, 1);
         return add_named(list, node, "cpu");
     }
     const outcome result = add_named(list, node, word);
@@ -103,7 +107,10 @@ outcome targets_open(target_list *list, const machine *node, const char *names,
                      default_targets fallback) {
     list->unavailable = json_array();
     if (!names) {
-        add_gpus(list, node, fallback == FASTEST_DEVICE || job_get()->ranks > 1);
+        const job *me = job_get();
+        const bool neighbours_known = me->ranks == 1 || me->connected;
+        add_gpus(list, node,
+                 fallback == EVERY_DEVICE && neighbours_known ? me->local_ranks : ONE_EACH);
         return fallback == FASTEST_DEVICE && list->count > 0 ? OUTCOME_OK
                                                              : add_named(list, node, "cpu");
     }

@@ -22,7 +22,7 @@ typedef struct target_list {
 } target_list;
 
 typedef enum default_targets {
-    EVERY_DEVICE,  /* the CPU and every GPU; among several ranks, this rank's own GPU */
+    EVERY_DEVICE,  /* the CPU and every GPU; ranks on one node share the GPUs out */
     FASTEST_DEVICE /* this rank's GPU if there is one, and otherwise the CPU */
 } default_targets;
 

@@ -52,7 +52,9 @@ outcome task_reduce(task *work, const hr_kernel *kernel, int64_t count, const vo
                     size_t args_bytes, void *result, size_t bytes) {
     if (!work->reduced)
         TRY(task_alloc(work, HR_MEMORY_DEVICE, HR_MAX_RESULT_BYTES_, &work->reduced));
-    TRY_HR(hr_reduce(work->stream, kernel, count, args, args_bytes, work->reduced));
+    /* A reduction that does nothing must not pass for one that counted no errors. */
+    TRY_HR(hr_fill(work->stream, work->reduced, 0x7f, bytes));
+    TRY_HR(hr_reduce(work->stream, kernel, count, args, args_bytes, work->reduced, bytes));
     return task_copy(work, result, work->reduced, bytes);
 }
 

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_FILES = 2 };
@@ -71,6 +72,12 @@ static outcome cannot_write(const destination *file, int error) {
                 strcmp(file->path, "-") == 0 ? "standard output" : file->path, strerror(error));
 }
 
+static bool is_open_as(const char *path, int descriptor) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && fstat(descriptor, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 outcome sink_add_file(sink *lines, const char *pattern) {
     const job *me = job_get();
     const bool by_rank = strstr(pattern, "%r"), by_host = strstr(pattern, "%h");
@@ -87,6 +94,8 @@ outcome sink_add_file(sink *lines, const char *pattern) {
     file->merges = !by_rank && !by_host;
     if (!by_rank && (by_host ? me->local_rank : me->rank) != 0)
         TRY(use_own_part(file, me->rank));
+    if (file != lines->files && is_open_as(file->path, lines->files[0].descriptor))
+        return OUTCOME_OK;
     TRY(move_aside(file->path, ""));
     file->descriptor = open(file->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file->descriptor < 0)

@@ -63,7 +63,9 @@ void output_discard(output_file *file) {
 
 outcome move_aside(const char *path, const char *suffix) {
     struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    /* /dev/stdout and its like may lead to a file, but are not ours to rename. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        strncmp(path, "/dev/std", 8) == 0 || strstr(path, "/fd/"))
         return OUTCOME_OK;
     char other[PATH_MAX + 32];
     unsigned number = 0;

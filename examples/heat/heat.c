@@ -30,7 +30,7 @@ static double simulate(hr_device *device, hr_stream *stream, const double *start
         check(hr_launch(stream, &heat_step, POINTS, &there, sizeof there));
         check(hr_launch(stream, &heat_step_tiled, (POINTS + TILE - 1) / TILE, &back, sizeof back));
     }
-    check(hr_reduce(stream, &heat_total, POINTS, &there, sizeof there, total));
+    check(hr_reduce(stream, &heat_total, POINTS, &there, sizeof there, total, sizeof(double)));
     check(hr_stream_wait(stream));
     const double heat = *(const double *)total;
     hr_free(device, rods[0]);

@@ -62,7 +62,8 @@ HR_API hr_status hr_device_open(const char *name, const hr_device_options *optio
 /* Accepts NULL. Blocks. */
 HR_API void hr_device_close(hr_device *device);
 
-/* Fills `info` up to its `size`. Does not wait for queued work. */
+/* Fills `info` up to its `size`, and lowers that if this library knows fewer fields. Does not wait
+ * for queued work. */
 HR_API hr_status hr_device_describe(hr_device *device, hr_device_info *info);
 
 /* ---- Memory ---- */
@@ -71,7 +72,7 @@ typedef enum hr_memory_kind {
     HR_MEMORY_DEVICE = 0, /* for kernels; the host reaches it by copies alone */
     HR_MEMORY_PINNED = 1, /* host memory for fast copies; not for kernels */
     HR_MEMORY_MAPPED = 2, /* host memory that kernels reach too, at the same address */
-    HR_MEMORY_MANAGED = 3 /* moves to whichever side touches it; limited to free device memory */
+    HR_MEMORY_MANAGED = 3 /* moves on demand; each at most the free device memory */
 } hr_memory_kind;
 
 /* Allocates uninitialised memory, aligned to 256 bytes; NULL for 0 bytes. The caller frees it with
@@ -159,6 +160,6 @@ HR_API hr_status hr_launch(hr_stream *stream, const hr_kernel *kernel, int64_t c
  * reach. The order of combination depends on `count` alone, so every device and thread count
  * combines alike. */
 HR_API hr_status hr_reduce(hr_stream *stream, const hr_kernel *kernel, int64_t count,
-                           const void *args, size_t args_bytes, void *result);
+                           const void *args, size_t args_bytes, void *result, size_t result_bytes);
 
 #endif

@@ -53,7 +53,7 @@
 #define HR_KERNEL(name, args_type, args, i)                                                        \
     HR_BODY_ void hr_body_##name(const args_type *args, int64_t i);                                \
     HR_INDEX_ENTRY_(name, args_type)                                                               \
-    HR_DESCRIBE_(name, args_type, HR_SHAPE_INDEX_, HR_DEFAULT_THREADS_)                            \
+    HR_DESCRIBE_(name, args_type, HR_SHAPE_INDEX_, HR_DEFAULT_THREADS_, 0)                         \
     HR_BODY_ void hr_body_##name(HR_UNUSED_ const args_type *args, HR_UNUSED_ int64_t i)
 
 /* The size of the array that hr_threads_ points to carries the block's size into the body as a
@@ -66,7 +66,7 @@
 #define HR_BLOCK_KERNEL(name, args_type, args, block, threads)                                     \
     HR_BLOCK_BODY_(name, args_type, args, block, threads);                                         \
     HR_BLOCK_ENTRY_(name, args_type, threads)                                                      \
-    HR_DESCRIBE_(name, args_type, HR_SHAPE_BLOCK_, threads)                                        \
+    HR_DESCRIBE_(name, args_type, HR_SHAPE_BLOCK_, threads, 0)                                     \
     HR_BLOCK_BODY_(name, args_type, args, block, threads)
 
 /* A reduction is a block kernel that runs twice: over the terms, then over the blocks' results.
@@ -111,7 +111,8 @@
         } else {                                                                                   \
             HR_REDUCE_RANGE_(hr_term_##name(hr_args, hr_i), type, combine)                         \
         }                                                                                          \
-        HR_THREADS(hr_t) hr_all[hr_t] = hr_own[HR_SLOT(hr_t)];                                     \
+        HR_THREADS(hr_t)                                                                           \
+            hr_all[hr_t] = hr_own[HR_SLOT(hr_t)];                                                  \
         for (int32_t hr_half = HR_DEFAULT_THREADS_ / 2; hr_half > 0; hr_half /= 2) {               \
             HR_FIRST_THREADS_(hr_t, hr_half)                                                       \
             hr_all[hr_t] = combine(hr_all[hr_t], hr_all[hr_t + hr_half]);                          \
@@ -119,7 +120,7 @@
         HR_FIRST_THREADS_(hr_t, 1)((type *)hr_this_span_->to)[hr_block] = hr_all[hr_t];            \
     }                                                                                              \
     HR_BLOCK_ENTRY_(name, args_type, HR_DEFAULT_THREADS_)                                          \
-    HR_DESCRIBE_(name, args_type, HR_SHAPE_REDUCE_, HR_DEFAULT_THREADS_)                           \
+    HR_DESCRIBE_(name, args_type, HR_SHAPE_REDUCE_, HR_DEFAULT_THREADS_, sizeof(type))             \
     HR_BODY_ type hr_term_##name(HR_UNUSED_ const args_type *args, HR_UNUSED_ int64_t i)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -20,7 +20,7 @@
 #define HR_NATIVE_KERNEL(stem, entry, args_type, threads, shared_bytes)                            \
     {                                                                                              \
         sizeof(hr_kernel), entry, entry, &hr_module_##stem, HR_SHAPE_NATIVE_, threads,             \
-            sizeof(args_type), shared_bytes, {                                                     \
+            sizeof(args_type), shared_bytes, 0, {                                                  \
             NULL, NULL, NULL, NULL                                                                 \
         }                                                                                          \
     }
@@ -65,6 +65,7 @@ typedef struct hr_kernel {
     int32_t threads;
     uint32_t args_bytes;
     uint32_t shared_bytes;
+    uint32_t result_bytes;
     hr_host_entry_ *host[HR_HOST_VARIANTS_];
 } hr_kernel;
 

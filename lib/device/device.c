@@ -76,6 +76,10 @@ static hr_status read_options(const hr_device_options *given, hr_device_options 
     if (given->size < sizeof given->size)
         return HR_FAIL(HR_ERROR_ARGUMENT, "set hr_device_options.size to the struct's size");
     memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+    for (size_t i = sizeof *options; i < given->size; i++)
+        if (((const char *)given)[i] != 0)
+            return HR_FAIL(HR_ERROR_UNAVAILABLE, "an option is set that Headroom %s lacks",
+                           hr_version());
     return HR_OK;
 }
 
@@ -110,7 +114,7 @@ hr_status hr_device_describe(hr_device *device, hr_device_info *info) {
     HR_REQUIRE(info);
     if (info->size < sizeof info->size)
         return HR_FAIL(HR_ERROR_ARGUMENT, "set hr_device_info.size to the struct's size");
-    hr_device_info whole = {.size = info->size,
+    hr_device_info whole = {.size = info->size < sizeof whole ? info->size : sizeof whole,
                             .kind = device->kind,
                             .units = device->units,
                             .name = device->name,
@@ -118,6 +122,6 @@ hr_status hr_device_describe(hr_device *device, hr_device_info *info) {
                             .architecture = device->architecture,
                             .pci_address = device->pci_address};
     HR_TRY(device->backend->memory(device, &whole.memory_total, &whole.memory_free));
-    memcpy(info, &whole, info->size < sizeof whole ? info->size : sizeof whole);
+    memcpy(info, &whole, whole.size);
     return HR_OK;
 }

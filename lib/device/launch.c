@@ -53,12 +53,15 @@ static int64_t divide_up(int64_t a, int64_t b) {
 }
 
 hr_status hr_reduce(hr_stream *stream, const hr_kernel *kernel, int64_t count, const void *args,
-                    size_t args_bytes, void *result) {
+                    size_t args_bytes, void *result, size_t result_bytes) {
     HR_REQUIRE(stream);
     HR_REQUIRE(kernel);
     HR_REQUIRE(args);
     HR_REQUIRE(result);
     HR_TRY(check_launch(stream, kernel, count, args_bytes, true));
+    if (result_bytes != kernel->result_bytes)
+        return HR_FAIL(HR_ERROR_ARGUMENT, "kernel %s gives %" PRIu32 " bytes, not %zu",
+                       kernel->name, kernel->result_bytes, result_bytes);
     hr_span_ last = {.end = 1, .terms = count, .per_block = count, .to = result};
     if (count > TERMS_A_STEP) {
         if (!stream->partials)

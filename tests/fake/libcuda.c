@@ -1,6 +1,6 @@
 /* A stand-in for NVIDIA's driver, with one GPU that cannot compute. FAKE_CUDA chooses its fault:
- * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, and with anything
- * else kernels do nothing, so that every answer is wrong. */
+ * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, "four" has four of
+ * them, and with anything else kernels do nothing, so that every answer is wrong. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +37,7 @@ int cuModuleLoadData(void **module, const void *image) {
 CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
 CALL(cuGetErrorString, (int code, const char **text), *text = "made-up error")
 CALL(cuDriverGetVersion, (int *version), *version = 13000)
-CALL(cuDeviceGetCount, (int *count), *count = 1)
+CALL(cuDeviceGetCount, (int *count), *count = fault_is("four") ? 4 : 1)
 CALL(cuDeviceGet, (int *device, int ordinal), *device = 0)
 CALL(cuDeviceGetAttribute, (int *value), *value = 5)
 CALL(cuDeviceGetName, (char *name, int bytes), snprintf(name, (size_t)bytes, "Made-up GPU"))
@@ -47,13 +47,14 @@ CALL(cuMemAlloc_v2, (void **memory, size_t bytes), *memory = calloc(bytes, 1))
 CALL(cuMemFree_v2, (void *memory), free(memory))
 CALL(cuMemcpyAsync, (void *to, const void *from, size_t bytes), memcpy(to, from, bytes))
 CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1)
+CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
 CALL(cuEventElapsedTime, (float *milliseconds), *milliseconds = 5)
 HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate) HANDLE(cuEventCreate)
 HANDLE(cuModuleGetFunction) HANDLE(cuGraphInstantiateWithFlags)
 NOTHING(cuDeviceGetUuid_v2) NOTHING(cuPointerGetAttribute) NOTHING(cuMemFreeHost)
 NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuCtxGetCurrent) NOTHING(cuCtxGetDevice)
 NOTHING(cuCtxPushCurrent_v2) NOTHING(cuCtxPopCurrent_v2) NOTHING(cuMemHostAlloc)
-NOTHING(cuMemAllocManaged) NOTHING(cuMemsetD8Async) NOTHING(cuMemPrefetchAsync)
+NOTHING(cuMemAllocManaged)  NOTHING(cuMemPrefetchAsync)
 NOTHING(cuStreamDestroy_v2) NOTHING(cuStreamWaitEvent) NOTHING(cuEventDestroy_v2)
 NOTHING(cuEventRecord) NOTHING(cuEventSynchronize) NOTHING(cuStreamBeginCapture_v2)
 NOTHING(cuStreamEndCapture) NOTHING(cuGraphDestroy) NOTHING(cuGraphLaunch)

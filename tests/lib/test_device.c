@@ -77,7 +77,7 @@ static void kernels_read_constant_tables(void **state) {
 
 static void reduce(const hr_kernel *kernel, int64_t count, void *to, size_t bytes) {
     void *on_device = test_alloc(HR_MEMORY_DEVICE, bytes);
-    assert_hr(hr_reduce(test_stream, kernel, count, &vectors, sizeof vectors, on_device));
+    assert_hr(hr_reduce(test_stream, kernel, count, &vectors, sizeof vectors, on_device, bytes));
     test_copy(to, on_device, bytes);
     hr_free(test_device, on_device);
 }
@@ -217,7 +217,7 @@ static void graphs_run_only_when_launched(void **state) {
     assert_hr(hr_stream_create(test_device, &stream));
     assert_hr(hr_graph_begin(stream));
     launch(stream, &fused, COUNT);
-    assert_hr(hr_reduce(stream, &sum_indices, COUNT, &vectors, sizeof vectors, sum));
+    assert_hr(hr_reduce(stream, &sum_indices, COUNT, &vectors, sizeof vectors, sum, sizeof *sum));
     assert_int_equal(hr_stream_wait(stream), HR_ERROR_ARGUMENT);
     assert_hr(hr_graph_end(stream, &graph));
     assert_hr(hr_stream_wait(stream));
@@ -266,6 +266,8 @@ static void wrong_calls_are_refused_by_name(void **state) {
     assert_int_equal(hr_launch(test_stream, &sum_values, 1, &vectors, sizeof vectors),
                      HR_ERROR_ARGUMENT);
     assert_contains(hr_error_message(), "hr_reduce");
+    assert_int_equal(hr_reduce(test_stream, &sum_values, 1, &vectors, sizeof vectors, vectors.y, 4),
+                     HR_ERROR_ARGUMENT);
     assert_int_equal(hr_copy(test_stream, vectors.y + 1, vectors.y, 16), HR_ERROR_ARGUMENT);
     assert_int_equal(hr_copy(test_stream, NULL, vectors.y, 8), HR_ERROR_ARGUMENT);
     for (int kind = HR_MEMORY_DEVICE; kind <= HR_MEMORY_MANAGED; kind++)

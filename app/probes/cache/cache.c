@@ -29,6 +29,7 @@ typedef struct rereader {
     int64_t parts, part_bytes; /* the data: on the CPU a part for each thread, and on a GPU one */
     int64_t readings;          /* of each part, in one launch */
     int64_t launches;
+    double l1_alone; /* B/s of one CPU core while the others rest */
 } rereader;
 
 static outcome launch(void *state, int64_t repeats) {
@@ -92,12 +93,14 @@ static outcome measure(void *state, uint64_t *bytes, timing *measured, double *w
 }
 
 static void describe(void *state, int index, record *figure, phrase *basis) {
-    const task *work = ((const rereader *)state)->work;
+    const rereader *r = state;
+    const task *work = r->work;
     const double clock = figure->timing->clock_hz;
     figure->counted.bytes = figure->work;
     if (index == 0)
-        figure->limit = hardware_clock_limit(work->hardware, work->hardware->l1_per_clock, "B",
-                                             work->info.units, clock, basis);
+        figure->limit = team_clock_limit(
+            work, team_shares_cores(record_value(figure) / work->info.units, r->l1_alone),
+            work->hardware->l1_per_clock, "B", clock, basis);
     else if (index > 0 && strcmp(figure->level, "DRAM") == 0)
         figure->limit = hardware_memory_limit(work->hardware);
     else
@@ -107,9 +110,29 @@ static void describe(void *state, int index, record *figure, phrase *basis) {
             NUMBER("per_clock_per_unit", record_value(figure) / clock / work->info.units);
 }
 
-static outcome measure_curve(task *work, void *state) {
-    (void)state;
-    rereader r = {.work = work, .parts = work->on_gpu ? 1 : work->info.units};
+static outcome create_data(rereader *r, uint64_t bytes) {
+    pattern_args fill = {.seed = SEED};
+    TRY(task_alloc(r->work, HR_MEMORY_DEVICE, bytes, &fill.values));
+    TRY_HR(hr_launch(r->work->stream, &pattern_fill, (int64_t)bytes / 8, &fill, sizeof fill));
+    r->args.buffer = (const char *)fill.values;
+    r->args.stride = (int64_t)bytes / r->parts;
+    return checksum_create(r->work, &r->args.checksum);
+}
+
+static outcome measure_l1_alone(task *work, void *speed) {
+    rereader r = {.work = work, .parts = 1};
+    uint64_t bytes = 16 << 10;
+    timing measured;
+    TRY(create_data(&r, bytes));
+    TRY(measure(&r, &bytes, &measured, speed));
+    *(double *)speed /= measured.median;
+    return OUTCOME_OK;
+}
+
+static outcome measure_curve(task *work, void *l1_alone) {
+    rereader r = {.work = work,
+                  .parts = work->on_gpu ? 1 : work->info.units,
+                  .l1_alone = *(const double *)l1_alone};
     hierarchy_probe probe = {
         .model = {.name = "cache.bandwidth",
                   .unit = "B/s",
@@ -128,18 +151,16 @@ static outcome measure_curve(task *work, void *state) {
         .describe = describe};
     TRY(footprint_choose(work, 1, (work->on_gpu ? 1024U : 256U) << 20, (uint64_t)r.parts << 20,
                          &probe.largest));
-    pattern_args fill = {.seed = SEED};
-    TRY(task_alloc(work, HR_MEMORY_DEVICE, probe.largest.bytes, &fill.values));
-    TRY_HR(hr_launch(work->stream, &pattern_fill, (int64_t)probe.largest.bytes / 8, &fill,
-                     sizeof fill));
-    TRY(checksum_create(work, &r.args.checksum));
-    r.args.buffer = (const char *)fill.values;
-    r.args.stride = (int64_t)probe.largest.bytes / r.parts;
+    TRY(create_data(&r, probe.largest.bytes));
     return hierarchy_measure(work, &probe);
 }
 
 static outcome run_cache(task *work, void *state) {
-    return team_run(work, work->hardware->units, measure_curve, state);
+    (void)state;
+    double l1_alone = 0;
+    if (!work->on_gpu)
+        TRY(team_run(work, 1, measure_l1_alone, &l1_alone));
+    return team_run(work, work->hardware->units, measure_curve, &l1_alone);
 }
 
 const entry cache_probe = {

@@ -1,5 +1,7 @@
 #include "probes/common/team.h"
 
+#include "machine/cpu_features.h"
+
 #include <omp.h>
 
 /* The first CPU, within the mask, of the core that `thread` is given. */
@@ -14,15 +16,21 @@ static unsigned cpu_of(const machine *node, int thread, int threads) {
     return (unsigned)cpu;
 }
 
-/* Gives the number of threads that OpenMP really started. */
+/* Gives the number of threads that OpenMP really started. Each gets back the binding that it had.
+ */
 static int bind_threads(const machine *node, int threads, bool pinned) {
+    static _Thread_local hwloc_bitmap_t before;
     int started = 0;
 #pragma omp parallel num_threads(threads) reduction(+ : started)
     {
-        hwloc_bitmap_t cpus = hwloc_bitmap_dup(node->mask);
-        if (cpus && pinned)
+        hwloc_bitmap_t cpus = pinned ? hwloc_bitmap_alloc() : before;
+        before = pinned ? hwloc_bitmap_alloc() : NULL;
+        if (cpus && before) {
+            hwloc_get_cpubind(node->topology, before, HWLOC_CPUBIND_THREAD);
             hwloc_bitmap_only(cpus, cpu_of(node, omp_get_thread_num(), threads));
-        if (cpus && omp_get_proc_bind() == omp_proc_bind_false)
+        }
+#pragma omp barrier
+        if (cpus)
             hwloc_set_cpubind(node->topology, cpus, HWLOC_CPUBIND_THREAD);
         hwloc_bitmap_free(cpus);
         started++;
@@ -67,7 +75,7 @@ outcome team_run(task *work, int threads, outcome (*measure)(task *work, void *s
     return result;
 }
 
-uint64_t team_cache_bytes(const machine *node, int threads, int level) {
+static uint64_t bytes_at_level(const machine *node, int threads, int level, bool *inclusive) {
     const hwloc_obj_type_t type = (hwloc_obj_type_t)(HWLOC_OBJ_L1CACHE + level - 1);
     uint64_t bytes = 0;
     hwloc_obj_t previous = NULL;
@@ -77,6 +85,26 @@ uint64_t team_cache_bytes(const machine *node, int threads, int level) {
         hwloc_obj_t cache = cpu ? hwloc_get_ancestor_obj_by_type(node->topology, type, cpu) : NULL;
         bytes += cache && cache != previous ? cache->attr->cache.size : 0;
         previous = cache;
+        const char *fact = cache ? hwloc_obj_get_info_by_name(cache, "Inclusive") : NULL;
+        *inclusive = fact && fact[0] == '1';
     }
     return bytes;
+}
+
+uint64_t team_cache_bytes(const machine *node, int threads, int level) {
+    bool inclusive = false;
+    const uint64_t below = level > 1 ? bytes_at_level(node, threads, level - 1, &inclusive) : 0;
+    const uint64_t own = bytes_at_level(node, threads, level, &inclusive);
+    return own > 0 && !inclusive && below > own / 4 ? own + below : own;
+}
+
+bool team_shares_cores(double together, double alone) {
+    return together < 0.65 * alone;
+}
+
+limit team_clock_limit(const task *work, bool shared, double per_clock, const char *what,
+                       double clock_hz, phrase *basis) {
+    if (shared && cpu_has(CPU_HYPERVISOR))
+        return (limit){.basis = "this guest's cores are shares of an unknown number of real ones"};
+    return hardware_clock_limit(work->hardware, per_clock, what, work->info.units, clock_hz, basis);
 }

@@ -40,7 +40,7 @@ typedef struct chains {
     footprint size;
     int64_t words, cursor;     /* the window moves through this many */
     double one_core_per_clock; /* FP64 operations of a CPU core that runs alone */
-    bool cores_unknown;
+    bool shared_cores;
 } chains;
 
 static outcome launch(void *state, int64_t repeats) {
@@ -146,17 +146,14 @@ static outcome time_one_core(task *work, void *state) {
     return OUTCOME_OK;
 }
 
-/* A guest may be told that hardware threads are cores. One of them alone then does about twice what
- * each does when all run, and the number of real cores, and so the limit, is not known. */
 static void compare_with_one_core(chains *c, double per_clock, record *figure) {
     figure->details[1] = NUMBER("per_clock_on_one_core_alone", c->one_core_per_clock);
-    if (per_clock >= 0.65 * c->one_core_per_clock)
-        return;
-    c->cores_unknown = cpu_has(CPU_HYPERVISOR);
-    figure->warning =
-        c->cores_unknown
-            ? "each virtual core does far less than one does alone, so they share real cores"
-            : "each core does far less than one does alone: does other work share them?";
+    c->shared_cores = team_shares_cores(per_clock, c->one_core_per_clock);
+    if (c->shared_cores)
+        figure->warning =
+            cpu_has(CPU_HYPERVISOR)
+                ? "each virtual core does far less than one does alone, so they share real cores"
+                : "each core does far less than one does alone: does other work share them?";
 }
 
 static outcome measure_peak(chains *c, arithmetic type) {
@@ -174,18 +171,14 @@ static outcome measure_peak(chains *c, arithmetic type) {
     timing measured;
     phrase basis;
     TRY(time_peak(c, type, &measured, &figure));
-    figure.limit = hardware_clock_limit(work->hardware, work->hardware->per_clock[type],
-                                        type == INT32 ? "OP" : "FLOP", work->info.units,
-                                        measured.clock_hz, &basis);
     if (measured.clock_hz > 0) {
         const double per_clock = record_value(&figure) / measured.clock_hz / work->info.units;
         figure.details[0] = NUMBER("per_clock_per_unit", per_clock);
         if (type == FP64 && c->one_core_per_clock > 0)
             compare_with_one_core(c, per_clock, &figure);
     }
-    if (c->cores_unknown)
-        figure.limit =
-            (limit){.basis = "this guest's cores are shares of an unknown number of real ones"};
+    figure.limit = team_clock_limit(work, c->shared_cores, work->hardware->per_clock[type],
+                                    type == INT32 ? "OP" : "FLOP", measured.clock_hz, &basis);
     return task_record(work, &figure);
 }
 

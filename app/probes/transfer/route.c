@@ -80,9 +80,15 @@ static outcome send_pages_back(void *state) {
     return wait_for_all(c);
 }
 
+/* Managed memory bound for the host gets its pattern back from a kernel, so the host sees the
+ * pattern only if the pages crossed. */
 static outcome spoil_destinations(const crossing *c) {
-    if (goes(c, TO_HOST) && !is_managed(c))
+    const pattern_args fill = {.values = (double *)c->host[TO_HOST], .seed = TRANSFER_SEED};
+    if (goes(c, TO_HOST))
         memset(c->host[TO_HOST], 0, c->bytes);
+    if (goes(c, TO_HOST) && is_managed(c))
+        TRY_HR(
+            hr_launch(c->work->stream, &pattern_fill, (int64_t)c->bytes / 8, &fill, sizeof fill));
     TRY_HR(hr_fill(c->work->stream, c->device[TO_DEVICE], 0, c->bytes));
     return from_library(hr_stream_wait(c->work->stream));
 }

@@ -74,7 +74,10 @@ static outcome measure_size(transfers *t, bool largest) {
     figure.work = figure.counted.bytes = (double)c->bytes * ways;
     figure.axis = "bytes";
     figure.counted.method = method.text;
-    figure.verified = "every byte that arrived";
+    figure.verified =
+        routes[c->route].by
+            ? "every byte, written on one side and read on the other after the last crossing"
+            : "every byte that arrived";
     figure.limit = (limit){c->work->hardware->link_speed * ways, "hardware", basis.text};
     figure.details[0] = *t->numa.text ? TEXT("numa", t->numa.text) : (field){0};
     return task_record(c->work, &figure);

@@ -103,7 +103,7 @@ static outcome inspect(const orbital_samples *samples, hr_stream *stream, const 
     TRY_HR(hr_copy(stream, scratch->offsets, samples->offsets, sizeof scratch->offsets));
     TRY_HR(hr_launch(stream, &orbital_gather, ORBITAL_SAMPLES, &gather, sizeof gather));
     TRY_HR(hr_reduce(stream, &orbital_count_unwritten, row_count(&samples->grid), &scan,
-                     sizeof scan, &scratch->found.unwritten));
+                     sizeof scan, &scratch->found.unwritten, sizeof(int64_t)));
     TRY_HR(hr_copy(stream, found, &scratch->found, sizeof *found));
     return from_library(hr_stream_wait(stream));
 }

@@ -23,7 +23,9 @@
 #define HR_THREADS(t)                                                                              \
     for (int32_t t HR_UNUSED_ = (int32_t)threadIdx.x, hr_once_ = 1; hr_once_;                      \
          hr_once_ = 0, __syncthreads())
-#define HR_FIRST_THREADS_(t, count) HR_THREADS(t) if (t < (count))
+#define HR_FIRST_THREADS_(t, count)                                                                \
+    HR_THREADS(t)                                                                                  \
+        if (t < (count))
 /* A phase that touches no shared memory, and so needs no barrier. */
 #define HR_LANES_(t)                                                                               \
     for (int32_t t HR_UNUSED_ = (int32_t)threadIdx.x, hr_once_ = 1; hr_once_; hr_once_ = 0)
@@ -44,7 +46,7 @@
         hr_body_##name(&args, span.first + blockIdx.x, &span, 0);                                  \
     }
 
-#define HR_DESCRIBE_(name, args_type, shape, threads)
+#define HR_DESCRIBE_(name, args_type, shape, threads, result_bytes)
 
 /* The vendors' atomics take `long long` types, and add and swap only unsigned ones. */
 #define HR_INTEGER_ATOMICS_(type, ordered, bits)                                                   \

@@ -71,7 +71,7 @@
 /* The baseline object holds the description that ties the variants together. */
 #ifdef HR_VARIANT_baseline_
 extern const hr_module_ HR_MODULE_;
-#define HR_DESCRIBE_(name, args_type, shape, threads)                                              \
+#define HR_DESCRIBE_(name, args_type, shape, threads, result_bytes)                                \
     HR_ASSERT_(sizeof(args_type) <= HR_MAX_ARGS_BYTES_, "arguments are at most 2048 bytes");       \
     HR_ASSERT_((threads) >= 1 && (threads) <= 1024, "a block has 1 to 1024 threads");              \
     hr_host_entry_ hr_debug_##name, hr_avx2_##name, hr_avx512_##name;                              \
@@ -83,9 +83,10 @@ extern const hr_module_ HR_MODULE_;
                             threads,                                                               \
                             sizeof(args_type),                                                     \
                             0,                                                                     \
+                            result_bytes,                                                          \
                             {hr_debug_##name, hr_baseline_##name, HR_VECTOR_ENTRIES_(name)}};
 #else
-#define HR_DESCRIBE_(name, args_type, shape, threads)
+#define HR_DESCRIBE_(name, args_type, shape, threads, result_bytes)
 #endif
 
 /* An atomic update by compare-and-swap: `update` gives the new value from `old` and `value`. */

@@ -5,6 +5,7 @@
 #include "device/debug/region.h"
 #include "private/headroom_private.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,9 +86,14 @@ static hr_status drain(queue *work, const mark *until) { /* NOLINT(misc-no-recur
 }
 
 static hr_status drain_exposed(queue *work, const mark *until) {
+    /* The caller's rounding mode and flush-to-zero do not reach a GPU. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     hr_regions_expose(true);
     const hr_status status = drain(work, until);
     hr_regions_expose(false);
+    fesetenv(&callers);
     return status;
 }
 

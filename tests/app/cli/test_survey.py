@@ -10,7 +10,17 @@ import subprocess
 import time
 import unittest
 
-from harness import HEADROOM, SOURCE, ProgramTest, has_gpu, mpirun, named, parse_lines
+from harness import (
+    HEADROOM,
+    SOURCE,
+    ProgramTest,
+    built_with,
+    fake_driver,
+    has_gpu,
+    mpirun,
+    named,
+    parse_lines,
+)
 
 SHORT = ["survey", "--quick", "--only", "launch", "--device", "cpu"]
 EVERYWHERE = """memory.read memory.write memory.copy memory.triad cache.bandwidth memory.latency
@@ -95,6 +105,10 @@ class Survey(ProgramTest):
         self.assertEqual([self.saved("results.jsonl.1"), self.saved("results.jsonl.2")], runs[:2])
         self.assertTrue((self.folder / "headroom-results" / "report.2.html").exists())
 
+    def test_one_file_named_twice_is_written_once(self):
+        self.headroom(*SHORT, "--json", "./headroom-results/results.jsonl")
+        self.assertEqual(len(named(self.saved(), "launch.fork")), 1)
+
     def test_paths_expand(self):
         self.headroom(*SHORT, "--out", "a/%h-%r-%j-100%%", env={"SLURM_JOB_ID": "42"})
         self.assertTrue(
@@ -108,7 +122,9 @@ class Survey(ProgramTest):
         self.assertEqual((self.folder / "file").read_text(), "mine")
 
     def test_a_full_disk_is_one_error_and_leaves_whole_lines(self):
-        self.assertIn("No space left", self.refused(*SHORT, "--json", "/dev/full", status=1))
+        self.assertIn(
+            "No space left", self.refused(*SHORT, "--out", "o", "--json", "/dev/full", status=1)
+        )
         size = len(self.headroom("devices", "--device", "cpu", "--json", "-").stdout) + 200
 
         def limit():
@@ -168,6 +184,13 @@ class Ranks(ProgramTest):
         self.assertEqual(
             {r["rank"] for r in parse_lines((self.folder / "r0").read_text())[1:]}, {0}
         )
+
+    @unittest.skipUnless(built_with("CUDA"), "CUDA is not built")
+    def test_ranks_on_a_node_share_out_its_gpus(self):
+        for ranks, hands in [(2, ["02", "13"]), (5, ["0", "1", "2", "3", "0"])]:
+            lines = self.measure("devices", launcher=mpirun(ranks), env=fake_driver("four"))
+            gpus = [[d["name"][-1] for d in line["context"]["devices"][:-1]] for line in lines]
+            self.assertEqual(["".join(own) for own in gpus], hands)
 
     def test_an_error_on_every_rank_is_said_once(self):
         done = self.headroom(*SHORT[:-1], "hip:0", launcher=mpirun(2), status=5)
