@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && result == OUTCOME_OK)
         result = FAIL(OUTCOME_FAILED, "cannot write standard output: %s", strerror(errno));
     if (result != OUTCOME_OK && *failure_message())
-        print_message("%s", failure_message());
+        print_notice("%s", failure_message());
     stop_pass_on_signal();
     job_finish();
     return result == OUTCOME_STOPPED ? OUTCOME_FAILED : (int)result;

@@ -23,8 +23,8 @@ static void give_up(void *state) {
     attempt *hung = state;
     failure_set("it hung: no answer within %d s of its time limit", GRACE_SECONDS);
     task_fail(&hung->work, &hung->whole, OUTCOME_FAILED);
-    print_message("%s on %s hung; the records so far are kept", hung->whole.headline,
-                  hung->work.info.name);
+    print_notice("%s on %s hung; the records so far are kept", hung->whole.headline,
+                 hung->work.info.name);
     _exit(OUTCOME_FAILED);
 }
 

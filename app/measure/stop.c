@@ -41,7 +41,8 @@ void watchdog_arm(double seconds, void (*expired)(void *state), void *state) {
     on_expiry = expired;
     armed = seconds < 1e9 && timer_create(CLOCK_MONOTONIC, &event, &watchdog) == 0;
     if (armed)
-        timer_settime(watchdog, 0, &(struct itimerspec){.it_value = {(time_t)seconds + 1}}, NULL);
+        timer_settime(watchdog, 0, &(struct itimerspec){.it_value.tv_sec = (time_t)seconds + 1},
+                      NULL);
 }
 
 void watchdog_disarm(void) {

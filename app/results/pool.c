@@ -26,7 +26,7 @@ typedef struct pool_entry {
 static void *zeroed(size_t count, size_t bytes) {
     void *memory = calloc(count, bytes);
     if (!memory) {
-        print_message("out of memory: the results are too large to hold");
+        print_notice("out of memory: the results are too large to hold");
         exit(OUTCOME_FAILED);
     }
     return memory;

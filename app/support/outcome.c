@@ -31,7 +31,7 @@ static void print_line(const char *label, const char *format, va_list arguments)
     fprintf(stderr, "headroom: %s%s%s\n", line_origin, label, text);
 }
 
-void print_message(const char *format, ...) {
+void print_notice(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     print_line("", format, arguments);

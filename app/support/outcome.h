@@ -43,7 +43,7 @@ static inline outcome from_library(hr_status status) {
 
 /* One line on standard error, after the program's name. For commands; measuring code puts its
  * warnings in its records. */
-void print_message(const char *format, ...) PRINTF_LIKE(1);
+void print_notice(const char *format, ...) PRINTF_LIKE(1);
 void print_warning(const char *format, ...) PRINTF_LIKE(1);
 
 /* Names the rank and host in those lines from now on. `origin` must outlive them. */

@@ -75,7 +75,7 @@ outcome move_aside(const char *path, const char *suffix) {
     while (lstat(other, &status) == 0);
     if (rename(path, other) != 0)
         return cannot_write(path);
-    print_message("the earlier %s is kept as %s", path, other);
+    print_notice("the earlier %s is kept as %s", path, other);
     return OUTCOME_OK;
 }
 

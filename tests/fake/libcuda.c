@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 #pragma GCC visibility push(default)
 
 static bool fault_is(const char *name) {
@@ -24,21 +24,21 @@ static bool fault_is(const char *name) {
 #define NOTHING(name) CALL(name, (void), (void)0)
 #define HANDLE(name) CALL(name, (void **handle), *handle = handle)
 
-int cuInit(unsigned flags) {
+int cuInit(void) {
     return fault_is("none") ? 100 : 0;
 }
 
-int cuModuleLoadData(void **module, const void *image) {
+int cuModuleLoadData(void **module) {
     *module = module;
     return fault_is("old") ? 209 : 0;
 }
 
 /* clang-format off */
 CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
-CALL(cuGetErrorString, (int code, const char **text), *text = "made-up error")
+CALL(cuGetErrorString, (int code, const char **text), *text = code ? "made-up error" : "")
 CALL(cuDriverGetVersion, (int *version), *version = 13000)
 CALL(cuDeviceGetCount, (int *count), *count = fault_is("four") ? 4 : 1)
-CALL(cuDeviceGet, (int *device, int ordinal), *device = 0)
+CALL(cuDeviceGet, (int *device), *device = 0)
 CALL(cuDeviceGetAttribute, (int *value), *value = 5)
 CALL(cuDeviceGetName, (char *name, int bytes), snprintf(name, (size_t)bytes, "Made-up GPU"))
 CALL(cuDeviceGetPCIBusId, (char *text, int bytes), snprintf(text, (size_t)bytes, "0000:8A:00.0"))

@@ -1,7 +1,9 @@
 #include <headroom/kernel.h>
 
-typedef int64_t *numbers;
+typedef struct numbers {
+    int64_t *values;
+} numbers;
 
-HR_KERNEL(number_in_order, numbers, values, i) {
-    (*values)[i] = i;
+HR_KERNEL(number_in_order, numbers, args, i) {
+    args->values[i] = i;
 }

@@ -45,11 +45,11 @@ static void list_levels(const task *work, const hierarchy_probe *probe, curve *c
 static double next_size(const task *work, const curve *c, double bytes) {
     const double step = work->quick ? 2 : M_SQRT2;
     double before = 0;
-    for (const level *cache = c->levels; cache->nominal_bytes > 0;
-         before = cache++->nominal_bytes) {
+    for (const level *cache = c->levels; cache < c->levels + c->level_count - 1; cache++) {
         const bool narrow = cache->nominal_bytes <= 2 * before;
         if (bytes >= 0.49 * cache->nominal_bytes && bytes < 0.99 * cache->nominal_bytes)
             return bytes * sqrt(narrow ? sqrt(step) : step);
+        before = cache->nominal_bytes;
     }
     return bytes * (bytes > 1.9 * before ? 2 : step);
 }
@@ -57,7 +57,7 @@ static double next_size(const task *work, const curve *c, double bytes) {
 static outcome measure_points(task *work, const hierarchy_probe *probe, curve *c) {
     const double largest = (double)probe->largest.bytes;
     double size = (double)probe->smallest;
-    for (bool last = false; !last && c->count < MAX_POINTS; size = next_size(work, c, size)) {
+    for (bool last = false; !last && c->count < MAX_POINTS;) {
         last = size > 0.8 * largest;
         const size_t i = c->count;
         uint64_t bytes = (uint64_t)llround(last ? largest : size);
@@ -65,6 +65,7 @@ static outcome measure_points(task *work, const hierarchy_probe *probe, curve *c
         c->bytes[i] = (double)bytes;
         c->values[i] = c->timings[i].median / c->work[i];
         c->count += i == 0 || c->bytes[i] > c->bytes[i - 1];
+        size = next_size(work, c, size);
     }
     return OUTCOME_OK;
 }

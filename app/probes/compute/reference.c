@@ -4,13 +4,6 @@
 
 #include <math.h>
 
-static double value_of_half(uint32_t bits) {
-    const int exponent = (int)(bits >> 10 & 31);
-    const double magnitude =
-        ldexp((bits & 1023) + (exponent ? 1024 : 0), (exponent ? exponent : 1) - 25);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 /* To nearest even. The chains never leave the format's range. */
 static uint32_t half_of_value(double value) {
     const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
@@ -21,8 +14,8 @@ static uint32_t half_of_value(double value) {
 /* A half's square plus a half is exact in a double, so there is one rounding, as in the hardware.
  */
 static uint32_t step_half(uint32_t bits) {
-    const double x = value_of_half(bits);
-    return half_of_value(x * x + value_of_half(CHAIN_FP16_TERMS & 0xffff));
+    const double x = double_from_half(bits);
+    return half_of_value(x * x + double_from_half(CHAIN_FP16_TERMS & 0xffff));
 }
 
 static uint32_t step_32(int32_t type, uint32_t bits, bool fused) {

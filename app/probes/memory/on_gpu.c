@@ -72,7 +72,8 @@ static outcome measure_peak(stream_arrays *arrays, int operation) {
     figure.roof = operation == STREAM_TRIAD ? "DRAM" : NULL;
     figure.details[0] = NUMBER("block_threads", shape.kernel.threads);
     figure.details[1] =
-        NUMBER("bytes_per_thread", 8 * shape.window / shape.blocks / shape.kernel.threads);
+        NUMBER("bytes_per_thread",
+               8.0 * (double)shape.window / (double)(shape.blocks * shape.kernel.threads));
     return task_record(arrays->work, &figure);
 }
 

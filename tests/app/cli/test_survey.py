@@ -188,7 +188,9 @@ class Ranks(ProgramTest):
     @unittest.skipUnless(built_with("CUDA"), "CUDA is not built")
     def test_ranks_on_a_node_share_out_its_gpus(self):
         for ranks, hands in [(2, ["02", "13"]), (5, ["0", "1", "2", "3", "0"])]:
-            lines = self.measure("devices", launcher=mpirun(ranks), env=fake_driver("four"))
+            # Set after the launcher, which may put folders of its own before ours.
+            settings = [f"{name}={value}" for name, value in fake_driver("four").items()]
+            lines = self.measure("devices", launcher=[*mpirun(ranks), "env", *settings])
             gpus = [[d["name"][-1] for d in line["context"]["devices"][:-1]] for line in lines]
             self.assertEqual(["".join(own) for own in gpus], hands)
 
