@@ -16,7 +16,7 @@ target_compile_definitions(headroom_app PUBLIC HEADROOM_CUDA_VERSION="${HEADROOM
                            HEADROOM_COMPILER="${CMAKE_C_COMPILER_ID}-${CMAKE_C_COMPILER_VERSION}")
 if(HEADROOM_HAVE_MPI)
   target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
-  target_link_libraries(headroom_app PRIVATE MPI::MPI_C)
+  target_link_libraries(headroom_app PRIVATE headroom_mpi_static)
 endif()
 
 # Each file becomes `const char embedded_NAME_EXTENSION[]`, ending in a zero byte.

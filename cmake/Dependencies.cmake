@@ -57,14 +57,14 @@ headroom_settle(CUDA ${cuda_found}
 # Cached, so that headroom_add_kernels sees it from a parent project too.
 set(HEADROOM_KERNELS_CUDA ${HEADROOM_HAVE_CUDA} CACHE INTERNAL "")
 
-if(NOT HEADROOM_PROGRAM)
-  return()
-endif()
-
 if(HEADROOM_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
 headroom_settle(MPI "${MPI_C_FOUND}" "install libopenmpi-dev, or load an MPI module")
+
+if(NOT HEADROOM_PROGRAM)
+  return()
+endif()
 
 headroom_find_library(hwloc hwloc.h)
 headroom_find_library(jansson jansson.h)
@@ -78,9 +78,10 @@ endforeach()
 set(tests_found OFF)
 if(HEADROOM_TESTS)
   headroom_find_library(cmocka cmocka.h)
+  headroom_find_library(mpfr mpfr.h)
   find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
-  if(cmocka_FOUND AND Python3_FOUND)
+  if(cmocka_FOUND AND mpfr_FOUND AND Python3_FOUND)
     set(tests_found ON)
   endif()
 endif()
-headroom_settle(TESTS ${tests_found} "install libcmocka-dev and python3")
+headroom_settle(TESTS ${tests_found} "install libcmocka-dev, libmpfr-dev and python3")

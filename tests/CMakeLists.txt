@@ -25,7 +25,8 @@ foreach(source ${programs})
   target_include_directories(${program} PRIVATE .)
   target_link_libraries(${program} PRIVATE Headroom::cmocka)
   if(source MATCHES "^lib/")
-    target_link_libraries(${program} PRIVATE headroom Threads::Threads)
+    target_link_libraries(${program} PRIVATE headroom Headroom::mpfr OpenMP::OpenMP_C
+                          Threads::Threads ${CMAKE_DL_LIBS})
   else()
     target_link_libraries(${program} PRIVATE headroom_app)
   endif()
@@ -70,7 +71,9 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 
 # The library's tests again on each CPU variant, with a thread count that divides nothing evenly.
 foreach(variant baseline avx2)
-  headroom_add_test(device.${variant} test_device cpu)
-  set_property(TEST device.${variant} APPEND PROPERTY ENVIRONMENT
-               HEADROOM_CPU_ISA=${variant} OMP_NUM_THREADS=3)
+  foreach(name device sum)
+    headroom_add_test(${name}.${variant} test_${name} cpu)
+    set_property(TEST ${name}.${variant} APPEND PROPERTY ENVIRONMENT
+                 HEADROOM_CPU_ISA=${variant} OMP_NUM_THREADS=3)
+  endforeach()
 endforeach()

@@ -5,11 +5,13 @@
 
 #include "support/text.h"
 
+#include <headroom/comm.h>
 #include <stdbool.h>
 
 typedef struct job {
     int rank, ranks, local_rank, local_ranks; /* "local" counts on this node */
     bool connected;                           /* by MPI, with more than one rank */
+    hr_comm *comm;                            /* of the connected ranks; NULL alone */
     char host[256];
     const char *id; /* the batch system's, or NULL */
     long process;   /* rank 0's id, which stands for a job that has none */

@@ -2,7 +2,7 @@
 
 #ifdef HEADROOM_HAVE_MPI
 
-#include <mpi.h>
+#include <headroom/mpi.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,12 +22,18 @@ void job_mpi_start(job *self) {
     MPI_Comm_size(node, &self->local_ranks);
     MPI_Comm_free(&node);
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
+    if (hr_comm_from_mpi(MPI_COMM_WORLD, &self->comm) != HR_OK) {
+        print_notice("%s", hr_error_message());
+        MPI_Abort(MPI_COMM_WORLD, OUTCOME_FAILED);
+    }
     self->ranks = ranks;
     self->connected = true;
     connected = self;
 }
 
 void job_finish(void) {
+    if (connected)
+        hr_comm_destroy(connected->comm);
     if (started)
         MPI_Finalize();
 }

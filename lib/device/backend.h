@@ -15,6 +15,7 @@ struct hr_device {
     hr_device_kind kind;
     int32_t ordinal, units;
     char name[24], model[128], architecture[32], pci_address[24];
+    int variant; /* cpu: the index into hr_kernel.host */
     void *state;
 };
 
@@ -72,6 +73,15 @@ struct hr_backend {
 };
 
 extern const hr_backend hr_cpu_backend, hr_debug_backend, hr_gpu_backend;
+
+/* A stream on the host for one call, which needs no closing. */
+typedef struct hr_host_stream {
+    hr_device device;
+    hr_stream stream;
+} hr_host_stream;
+
+/* It has as many of OpenMP's threads as there are, but no more than `most`, and at least one. */
+hr_status hr_host_stream_open(int64_t most, hr_host_stream *host);
 
 /* Hands a command to the back end, or to the graph that is being recorded. */
 hr_status hr_stream_submit(hr_stream *stream, const hr_command *command);

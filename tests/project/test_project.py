@@ -8,18 +8,23 @@ import subprocess
 from harness import BUILD, SOURCE, ProgramTest, has_gpu
 
 
+# What libheadroom_mpi needs of libheadroom.
+FOR_MPI = {"hr_comm_fail_"}
+
+
 def run(*command, **more):
     return subprocess.run(command, capture_output=True, text=True, check=False, **more)
 
 
 class Project(ProgramTest):
     def test_exactly_the_public_functions_are_exported(self):
-        headers = "".join(p.read_text() for p in (SOURCE / "include" / "headroom").glob("*.h"))
+        files = (SOURCE / "include" / "headroom").glob("*.h")
+        headers = "".join(p.read_text() for p in files if p.name != "mpi.h")
         declared = set(re.findall(r"^HR_API [^(;]*?(hr_\w+)\(", headers, re.MULTILINE))
         symbols = run("nm", "-D", "--defined-only", BUILD / "lib" / "libheadroom.so").stdout
         exported = {line.split()[-1] for line in symbols.splitlines()}
         self.assertIn("hr_launch", declared)
-        self.assertEqual({s for s in exported if not s.startswith("__")}, declared)
+        self.assertEqual({s for s in exported if not s.startswith("__")}, declared | FOR_MPI)
 
     def test_the_library_needs_no_gpu_or_mpi_to_load(self):
         needed = run("readelf", "-d", BUILD / "lib" / "libheadroom.so").stdout

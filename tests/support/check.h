@@ -10,6 +10,7 @@
 #include <cmocka.h>
 #include <headroom/status.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

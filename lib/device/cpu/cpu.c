@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,27 +13,38 @@
 
 enum { MAX_THREADS = 4096, HUGE_PAGE = 2 << 20, PARALLEL_BYTES = 1 << 20 };
 
-typedef struct cpu_device {
-    int variant;
-} cpu_device;
-
 static hr_status cpu_open(hr_device *device, const hr_device_options *options) {
     if (options->threads < 0 || options->threads > MAX_THREADS)
         return HR_FAIL(HR_ERROR_ARGUMENT, "cpu: %" PRId64 " threads; the most is %d",
                        options->threads, MAX_THREADS);
-    cpu_device *cpu = device->state = malloc(sizeof *cpu);
-    if (!cpu)
-        return HR_OUT_OF_MEMORY();
     const char *isa = NULL;
-    HR_TRY(hr_cpu_choose_variant(options->isa, &cpu->variant, &isa));
+    HR_TRY(hr_cpu_choose_variant(options->isa, &device->variant, &isa));
     device->units = options->threads ? (int32_t)options->threads : omp_get_max_threads();
     snprintf(device->model, sizeof device->model, "host processor");
     snprintf(device->architecture, sizeof device->architecture, "%s", isa);
     return HR_OK;
 }
 
+hr_status hr_host_stream_open(int64_t most, hr_host_stream *host) {
+    static atomic_int chosen; /* never the debug variant, which is 0 */
+    int variant = chosen;
+    const char *isa = NULL;
+    if (variant == 0) {
+        HR_TRY(hr_cpu_choose_variant(NULL, &variant, &isa));
+        chosen = variant;
+    }
+    const int threads = most < 2 ? 1 : omp_get_max_threads();
+    host->device = (hr_device){.backend = &hr_cpu_backend,
+                               .kind = HR_DEVICE_CPU,
+                               .name = "cpu",
+                               .variant = variant,
+                               .units = most > 1 && most < threads ? (int32_t)most : threads};
+    host->stream = (hr_stream){.device = &host->device};
+    return HR_OK;
+}
+
 static void cpu_close(hr_device *device) {
-    free(device->state);
+    (void)device;
 }
 
 static hr_status cpu_memory(hr_device *device, uint64_t *total, uint64_t *available) {
@@ -95,10 +107,10 @@ static void run_on_demand(hr_host_entry_ *entry, const void *args, const hr_span
 }
 
 static void run_kernel(const hr_device *device, const hr_command *command) {
-    const cpu_device *cpu = device->state;
+
     const hr_kernel *kernel = command->launch.kernel;
     const hr_span_ *span = &command->launch.span;
-    hr_host_entry_ *entry = kernel->host[cpu->variant];
+    hr_host_entry_ *entry = kernel->host[device->variant];
     if (span->end == 1 || device->units == 1)
         entry(command->launch.args, span);
     else if (kernel->shape == HR_SHAPE_BLOCK_ && span->end > device->units)
