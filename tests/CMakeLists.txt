@@ -14,7 +14,7 @@ function(headroom_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # Tests run side by side, so idle OpenMP threads must not spin.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
-    ENVIRONMENT "HEADROOM_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;${sanitized}")
+    ENVIRONMENT "HEADROOM_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;HEADROOM_MPIRUN=${MPIEXEC_EXECUTABLE};${sanitized}")
 endfunction()
 
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
@@ -77,3 +77,10 @@ foreach(variant baseline avx2)
                  HEADROOM_CPU_ISA=${variant} OMP_NUM_THREADS=3)
   endforeach()
 endforeach()
+
+# mpi/test_ranks.py launches this.
+if(HEADROOM_HAVE_MPI)
+  add_executable(ranks_sum mpi/ranks_sum.c)
+  target_include_directories(ranks_sum PRIVATE .)
+  target_link_libraries(ranks_sum PRIVATE headroom_mpi Headroom::cmocka Headroom::mpfr)
+endif()

@@ -68,6 +68,11 @@ outcome task_check_stop(const task *work) {
                                 : OUTCOME_OK;
 }
 
+outcome task_agree(outcome own) {
+    const outcome worst = (outcome)job_max(own);
+    return own != OUTCOME_OK || worst == OUTCOME_OK ? own : FAIL(worst, "another rank stopped");
+}
+
 static outcome write_record(task *work, const record *figure, const char *status,
                             const char *reason) {
     const record_origin origin = {job_get()->host, job_get()->rank, work->info.name};

@@ -52,12 +52,8 @@ static outcome time_on_host(const timer *t, double *seconds) {
     return OUTCOME_OK;
 }
 
-/* Among ranks, what one decides all must, or their next collective calls would not match. */
 static outcome agreed(const timer *t, outcome own) {
-    if (!t->plan.collective)
-        return own;
-    const outcome worst = (outcome)job_max(own);
-    return own != OUTCOME_OK || worst == OUTCOME_OK ? own : FAIL(worst, "another rank stopped");
+    return t->plan.collective ? task_agree(own) : own;
 }
 
 static double slowest(const timer *t, double seconds) {

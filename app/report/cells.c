@@ -37,7 +37,8 @@ cells cells_of(const analysis *whole, const group *devices, const row *line) {
     cells made = {.verdict = verdict_words(entry), .range = range_of(whole, devices, line)};
     if (entry->status != FIGURE_OK)
         return made;
-    made.value = say_value(entry->value, entry->unit);
+    made.value = fields_number(entry->details, "digits") > 0 ? text_format("%.17g", entry->value)
+                                                             : say_value(entry->value, entry->unit);
     made.remark = remark_on(devices, entry);
     if (!isnan(entry->spread))
         made.spread = say_percent(entry->spread);

@@ -39,11 +39,11 @@ def fake_driver(fault):
 
 def mpirun(ranks):
     """A launcher that keeps its traffic on this machine. Skips the test if there is none."""
-    program = shutil.which("mpirun")
+    program = shutil.which(os.environ.get("HEADROOM_MPIRUN", "mpirun"))
     if not program or not built_with("MPI"):
         raise unittest.SkipTest("no MPI")
     version = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    if "Open MPI" not in version.stdout:
+    if "HYDRA" in version.stdout:
         return [
             program,
             "-launcher",

@@ -1,0 +1,68 @@
+"""Everything that runs on several ranks."""
+
+import math
+import random
+import struct
+import subprocess
+import unittest
+
+from harness import BUILD, ProgramTest, built_with, fake_driver, has_gpu, mpirun, named, parse_lines
+
+SHORT = ["survey", "--quick", "--only", "launch", "--device", "cpu"]
+
+
+class Sums(ProgramTest):
+    def test_the_library_gives_mpfrs_bits_on_any_number_of_ranks(self):
+        for ranks in [1, 2, 3, 5]:
+            command = [*mpirun(ranks), BUILD / "tests" / "bin" / "ranks_sum"]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_the_workload_gives_the_same_bits_even_with_empty_ranks(self):
+        seeded = random.Random(1)
+        for count in [2, 50001]:
+            values = [seeded.gauss(0, 1) * 10 ** seeded.uniform(-30, 30) for _ in range(count)]
+            (self.folder / "x.bin").write_bytes(struct.pack(f"<{count}d", *values))
+            for device in ["cpu"] + ["gpu"] * has_gpu():
+                arguments = ["workload", "sum", "--input", "x.bin", "--quick", "--device", device]
+                lines = self.measure(*arguments, launcher=mpirun(3), env={"OMP_NUM_THREADS": "1"})
+                self.assertEqual(
+                    [r["value"] for r in named(lines, "sum.value")], [math.fsum(values)]
+                )
+                self.assertEqual(named(lines, "sum.exact_rate")[0]["counted"]["bytes"], 8 * count)
+
+
+class Survey(ProgramTest):
+    def test_ranks_merge_into_one_file_and_one_table(self):
+        env = {"OMP_NUM_THREADS": "1"}
+        done = self.headroom(*SHORT, "--out", "o", "--json", "r%r", launcher=mpirun(3), env=env)
+        self.assertEqual(done.stdout.count("The report is"), 1)
+        self.assertEqual(
+            sorted(p.name for p in (self.folder / "o").iterdir()), ["report.html", "results.jsonl"]
+        )
+        lines = parse_lines((self.folder / "o" / "results.jsonl").read_text())
+        self.assertEqual([r["rank"] for r in named(lines, "launch.fork")], [0, 1, 2])
+        self.assertEqual(
+            {r["rank"] for r in parse_lines((self.folder / "r0").read_text())[1:]}, {0}
+        )
+
+    @unittest.skipUnless(built_with("CUDA"), "CUDA is not built")
+    def test_ranks_on_a_node_share_out_its_gpus(self):
+        for ranks, hands in [(2, ["02", "13"]), (5, ["0", "1", "2", "3", "0"])]:
+            # Set after the launcher, which may put folders of its own before ours.
+            settings = [f"{name}={value}" for name, value in fake_driver("four").items()]
+            lines = self.measure("devices", launcher=[*mpirun(ranks), "env", *settings])
+            gpus = [[d["name"][-1] for d in line["context"]["devices"][:-1]] for line in lines]
+            self.assertEqual(["".join(own) for own in gpus], hands)
+
+    def test_an_error_on_every_rank_is_said_once(self):
+        done = self.headroom(*SHORT[:-1], "hip:0", launcher=mpirun(2), status=5)
+        self.assertEqual(done.stderr.count("not built"), 1)
+        self.assertIn("rank 0 on", done.stderr)
+
+    def test_ranks_without_mpi_keep_their_own_files(self):
+        for rank in range(2):
+            env = {"SLURM_PROCID": str(rank), "SLURM_STEP_NUM_TASKS": "2", "SLURM_LOCALID": "0"}
+            self.headroom(*SHORT, "--out", "o", env=env)
+        names = sorted(p.name for p in (self.folder / "o").glob("*.jsonl*"))
+        self.assertEqual(names, ["results.jsonl", "results.rank1.jsonl"])
