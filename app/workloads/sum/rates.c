@@ -76,7 +76,7 @@ static outcome total_bytes(const summing *s, double *bytes) {
 static outcome record_rate(summing *s, bool exact, const timing *measured, double bytes,
                            double plain_seconds) {
     record figure = summing_record(s, exact ? "sum.exact_rate" : "sum.plain_rate", "B/s");
-    figure.headline = exact ? "Exact sum, speed" : "Plain sum, speed";
+    figure.headline = exact ? "Exact summation" : "Plain summation";
     if (bytes == 0)
         return task_skip(s->work, &figure, "there are no terms to time");
     figure.timing = measured;
@@ -87,7 +87,9 @@ static outcome record_rate(summing *s, bool exact, const timing *measured, doubl
                                     "sum in double precision";
     figure.verified = exact ? "exactly, against integer totals of the mantissas of each exponent"
                             : "against the exact sum, within the bound on its rounding";
-    figure.bound.bytes = bytes >= beyond_caches && !job_get()->connected ? "memory.read" : NULL;
+    const bool has_roof = s->work->on_gpu || s->work->in_survey;
+    figure.bound.bytes =
+        has_roof && bytes >= beyond_caches && !job_get()->connected ? "memory.read" : NULL;
     figure.details[0] =
         exact ? NUMBER("time_over_plain", measured->median / plain_seconds) : (field){0};
     return task_record(s->work, &figure);
