@@ -22,6 +22,7 @@ static const expectation expectations[] = {
      "core, as in many virtual machines."},
     {"compute.fp", NULL, NULL, NULL, 0.90,
      "Check for other work on the device, and for throttling."},
+    {"matrix.", "cuda", NULL, NULL, 0.90, "Check for other work on the device."},
     {"transfer.to_", NULL, "memory", "pinned", 0.70, LINK_ADVICE},
 };
 

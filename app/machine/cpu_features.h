@@ -4,8 +4,18 @@
 
 #include <stdbool.h>
 
-typedef enum cpu_feature { CPU_HYPERVISOR, CPU_AVX512_FP16 } cpu_feature;
+typedef enum cpu_feature {
+    CPU_HYPERVISOR,
+    CPU_AVX512_FP16,
+    CPU_AVX512_BF16,
+    CPU_AVX512_VNNI,
+    CPU_AMX_BF16,
+    CPU_AMX_INT8
+} cpu_feature;
 
 bool cpu_has(cpu_feature feature);
+
+/* Asks Linux to let this process use AMX, which makes its signal frames 8 KiB larger. */
+bool cpu_enable_amx(void);
 
 #endif

@@ -7,6 +7,34 @@
 const char *const arithmetic_records[ARITHMETIC_COUNT] = {"compute.fp64", "compute.fp32",
                                                           "compute.fp16", "compute.int32"};
 
+const char *const matrix_records[MATRIX_FORMAT_COUNT] = {
+    "matrix.fp64", "matrix.tf32", "matrix.bf16", "matrix.fp16", "matrix.fp8", "matrix.int8"};
+
+/* With 32-bit sums. GPUs of one compute capability that were sold at several rates are left out.
+ * The Xeons' figures from Sapphire Rapids on are AMX's. */
+static const struct matrix_chip {
+    const char *name;
+    int minor; /* of a GPU's compute capability */
+    double per_clock[MATRIX_FORMAT_COUNT];
+} matrix_chips[] = {
+    {"Volta", 0, {[MATRIX_FP16] = 1024}},
+    {"Ampere", 0, {128, 1024, 2048, 2048, 0, 4096}},
+    {"Hopper", 0, {256, 2048, 4096, 4096, 8192, 8192}},
+    {"Zen 4", 0, {[MATRIX_BF16] = 64, [MATRIX_INT8] = 128}},
+    {"Zen 5", 0, {[MATRIX_BF16] = 128, [MATRIX_INT8] = 256}},
+    {"Ice Lake", 0, {[MATRIX_INT8] = 256}},
+    {"Sapphire Rapids", 0, {[MATRIX_BF16] = 1024, [MATRIX_INT8] = 2048}},
+    {"Emerald Rapids", 0, {[MATRIX_BF16] = 1024, [MATRIX_INT8] = 2048}},
+    {"Granite Rapids", 0, {[MATRIX_BF16] = 1024, [MATRIX_INT8] = 2048}},
+};
+
+static void find_matrix_units(hardware *found, int minor) {
+    for (size_t i = 0; found->chip && i < COUNT_OF(matrix_chips); i++)
+        if (strcmp(matrix_chips[i].name, found->chip) == 0 && matrix_chips[i].minor == minor)
+            memcpy(found->matrix_per_clock, matrix_chips[i].per_clock,
+                   sizeof found->matrix_per_clock);
+}
+
 /* Twice the multiply-adds a clock in the CUDA programming guide's table of throughputs. */
 static const struct gpu_chip {
     int major, minor;
@@ -57,6 +85,7 @@ static hardware cpu_hardware(const machine *node, const hr_device_info *info) {
         memcpy(found.per_clock, c->per_clock, sizeof found.per_clock);
         break;
     }
+    find_matrix_units(&found, 0);
     return found;
 }
 
@@ -68,9 +97,13 @@ static void find_gpu_chip(hardware *found, const hr_gpu_facts *facts, const char
         found->l1_per_clock = c->l1_per_clock;
         memcpy(found->per_clock, c->per_clock, sizeof found->per_clock);
     }
-    /* These Hopper cards are sold with most of their FP64 units off. */
-    if (strstr(model, "H800") || (strstr(model, "H20") && !strstr(model, "H200")))
-        found->per_clock[FP64] = 0;
+    /* These Hopper cards are sold with most of their FP64 units off, and the H20 with slower
+     * tensor cores too. */
+    const bool h20 = strstr(model, "H20") && !strstr(model, "H200");
+    if (!h20)
+        find_matrix_units(found, facts->minor);
+    if (h20 || strstr(model, "H800"))
+        found->per_clock[FP64] = found->matrix_per_clock[MATRIX_FP64] = 0;
 }
 
 static void find_link(hardware *found, const hr_gpu_facts *facts) {

@@ -13,12 +13,26 @@ typedef enum arithmetic { FP64, FP32, FP16, INT32, ARITHMETIC_COUNT } arithmetic
 /* The record that holds each peak: "compute.fp64". */
 extern const char *const arithmetic_records[ARITHMETIC_COUNT];
 
+typedef enum matrix_format {
+    MATRIX_FP64,
+    MATRIX_TF32,
+    MATRIX_BF16,
+    MATRIX_FP16,
+    MATRIX_FP8,
+    MATRIX_INT8,
+    MATRIX_FORMAT_COUNT
+} matrix_format;
+
+/* Likewise: "matrix.fp64". */
+extern const char *const matrix_records[MATRIX_FORMAT_COUNT];
+
 typedef struct hardware {
     const char *chip;      /* "Hopper", "Zen 4"; NULL if unknown */
     const char *unit_name; /* "SM" or "core" */
     int units;
     double per_clock[ARITHMETIC_COUNT]; /* operations of one unit; a multiply-add is two */
-    double l1_per_clock;                /* bytes that one unit can load */
+    double matrix_per_clock[MATRIX_FORMAT_COUNT]; /* the same, dense, in its matrix units */
+    double l1_per_clock;                          /* bytes that one unit can load */
     double max_clock_hz;
     double memory_speed; /* B/s at the pins */
     double link_speed;   /* B/s each way on the wire */
