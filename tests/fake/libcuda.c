@@ -1,6 +1,7 @@
 /* A stand-in for NVIDIA's driver, with one GPU that cannot compute. FAKE_CUDA chooses its fault:
  * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, "four" has four of
- * them, and with anything else kernels do nothing, so that every answer is wrong. */
+ * them, "hopper" claims compute capability 9.0, and with anything else kernels do nothing, so that
+ * every answer is wrong. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +40,8 @@ CALL(cuGetErrorString, (int code, const char **text), *text = code ? "made-up er
 CALL(cuDriverGetVersion, (int *version), *version = 13000)
 CALL(cuDeviceGetCount, (int *count), *count = fault_is("four") ? 4 : 1)
 CALL(cuDeviceGet, (int *device), *device = 0)
-CALL(cuDeviceGetAttribute, (int *value), *value = 5)
+CALL(cuDeviceGetAttribute, (int *value, int which),
+     *value = !fault_is("hopper") ? 5 : which == 75 ? 9 : which == 76 ? 0 : 5)
 CALL(cuDeviceGetName, (char *name, int bytes), snprintf(name, (size_t)bytes, "Made-up GPU"))
 CALL(cuDeviceGetPCIBusId, (char *text, int bytes), snprintf(text, (size_t)bytes, "0000:8A:00.0"))
 CALL(cuMemGetInfo_v2, (size_t *available, size_t *total), *available = *total = 1 << 28)
