@@ -34,6 +34,8 @@ plot_point point_of(pool *memory, const figure *point) {
 static const char *axis_title(const char *axis) {
     static const char *const titles[][2] = {{"bytes", "Size"},
                                             {"threads", "Threads"},
+                                            {"warps", "Warps on each SM, with one chain each"},
+                                            {"chains", "Independent chains in each of four warps"},
                                             {"intensity", "Arithmetic intensity (FLOP per byte)"}};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         if (same_text(axis, titles[i][0]))
@@ -148,6 +150,26 @@ static panel *open_panel(pool *memory, panel_list *panels, void **slot, const sw
     return open;
 }
 
+static bool all_curves_have(const sweep *family, const field *item) {
+    for (size_t i = 0; i < family->curves.count; i++)
+        if (fields_text(family->curves.items[i]->params, item->name) != item->text)
+            return false;
+    return item->text && family->curves.count > 1;
+}
+
+/* The margin is narrow, so words that tell no two curves apart are left out. */
+static phrase short_name(pool *memory, const sweep *family, const curve *line) {
+    field kept[MAX_SAVED_FIELDS];
+    size_t count = 0;
+    for (size_t i = 0; i < line->params->count; i++) {
+        const field item = line->params->items[i];
+        const bool flag = same_text(item.name, "sparse") && !item.text;
+        if (flag ? item.number != 0 : !all_curves_have(family, &item))
+            kept[count++] = flag ? TEXT(item.name, item.name) : item;
+    }
+    return curve_name(&(curve){.params = fields_intern(memory, kept, count)});
+}
+
 static void add_sweep(pool *memory, panel_list *panels, const member *device, const sweep *family) {
     static const char open_panels = 0;
     const char *dot = strchr(family->name, '.');
@@ -163,7 +185,8 @@ static void add_sweep(pool *memory, panel_list *panels, const member *device, co
             open->title = record_title(shared);
             open->curves.items[0].name = open->first->name + (dot - family->name) + 1;
         }
-        const char *name = joins ? dot + 1 : pool_text(memory, curve_name(line).text);
+        const char *name =
+            joins ? dot + 1 : pool_text(memory, short_name(memory, family, line).text);
         LIST_ADD(memory, open->curves, ((named_curve){line, name}));
     }
 }

@@ -12,13 +12,10 @@ enum { TILES = 6 };
 static const struct {
     const char *name, *param, *text;
 } quoted[] = {
-    {"memory.triad", NULL, NULL},
-    {"compute.fp64", NULL, NULL},
-    {"compute.fp32", NULL, NULL},
-    {"memory.latency", "level", "DRAM"},
-    {"transfer.to_device", "memory", "pinned"},
-    {"memory.triad", "cores", "one"},
-    {"launch.fork", NULL, NULL},
+    {"memory.triad", NULL, NULL},        {"compute.fp64", NULL, NULL},
+    {"compute.fp32", NULL, NULL},        {"matrix.bf16", NULL, NULL},
+    {"memory.latency", "level", "DRAM"}, {"transfer.to_device", "memory", "pinned"},
+    {"memory.triad", "cores", "one"},    {"launch.fork", NULL, NULL},
     {"launch.round_trip", NULL, NULL},
 };
 

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+static uint64_t bits_at(uint64_t seed, int64_t slice, int64_t row, int64_t column) {
+    return random_bits(seed, (uint64_t)((slice * MOST_N + row) * MOST_K + column));
+}
+
 /* Uniform among the whole numbers from -largest to largest. */
 static double draw(uint64_t seed, int slice, int row, int column, int32_t largest) {
-    const uint64_t bits = random_bits(seed, (uint64_t)((slice * MOST_N + row) * MOST_K + column));
+    const uint64_t bits = bits_at(seed, slice, row, column);
     return (double)((int64_t)(bits % (2 * (uint64_t)largest + 1)) - largest);
 }
 
@@ -12,7 +16,7 @@ static double draw(uint64_t seed, int slice, int row, int column, int32_t larges
  * The first group always keeps its first number, which is the counting column. */
 static uint32_t kept_places(const instruction *op, int slice, int row, int group) {
     static const uint32_t pairs[] = {0x4, 0x8, 0xc, 0x9, 0xd, 0xe};
-    const uint64_t bits = random_bits(23, (uint64_t)((slice * MOST_M + row) * MOST_K + group));
+    const uint64_t bits = bits_at(23, slice, row, group);
     if (op->format == MATRIX_TF32)
         return group > 0 && bits % 2 ? 0xe : 0x4;
     return pairs[bits % (group > 0 ? 6 : 3)];
