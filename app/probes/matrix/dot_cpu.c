@@ -1,7 +1,7 @@
-/* The CPU's dot instructions, as the inner loop of a matrix product uses them: a tile of sums stays
- * in registers while A and B come from L1. AVX-512 holds 6 x 64 sums in 24 vectors, and AMX 32 x 32
- * in four tiles. The limit is the units that multiply. All are written as assembly, since the
- * avx512 variant is compiled for CPUs without them too. */
+/* The CPU's dot instructions. AVX-512 holds 6 x 64 sums in 24 vectors while A and B come from L1,
+ * as in a matrix product's inner loop. AMX holds everything in its eight tiles. The limit is the
+ * units that multiply. Both are written as assembly, since the avx512 variant also runs on CPUs
+ * without them. */
 #include "probes/common/vector.h"
 
 #include "probes/matrix/tiles.h"
@@ -47,19 +47,25 @@ HR_FUNCTION void run_dot(const tile_args *args, int64_t block, bool integers) {
         ((vector_u32 *)args->sums)[block * DOT_M * VECTORS + i] = d[i / VECTORS][i % VECTORS];
 }
 
-enum { AMX_WORDS = AMX_ROW_BYTES / 4, HALF = 16 };
+enum { AMX_WORDS = AMX_ROW_BYTES / 4, TILE_WORDS = AMX_M * AMX_WORDS };
 
-#define LOAD(tile, from, words)                                                                    \
-    __asm__ volatile("tileloadd (%0,%1), %%tmm" #tile ::"r"(from), "r"((int64_t)4 * (words))       \
+/* Tiles 0 to 3 are A's slices, 4 and 5 are B's, and 6 and 7 the sums of two chains. */
+#define LOAD(tile, from)                                                                           \
+    __asm__ volatile("tileloadd (%0,%1), %%tmm" #tile ::"r"(from), "r"((int64_t)AMX_ROW_BYTES)     \
                      : "memory")
 #define STORE(tile, to)                                                                            \
-    __asm__ volatile("tilestored %%tmm" #tile ", (%0,%1)" ::"r"(to), "r"((int64_t)4 * AMX_N)       \
+    __asm__ volatile("tilestored %%tmm" #tile ", (%0,%1)" ::"r"(to), "r"((int64_t)AMX_ROW_BYTES)   \
                      : "memory")
-#define MULTIPLY(d, a, b)                                                                          \
+#define STEP(opcode, a, b, next_a, next_b)                                                         \
+    opcode " %tmm" #b ", %tmm" #a ", %tmm6\n" opcode " %tmm" #next_b ", %tmm" #next_a ", %tmm7\n"
+#define FIRST_STEP(opcode) STEP(opcode, 0, 4, 1, 5)
+#define ROUND(opcode)                                                                              \
+    FIRST_STEP(opcode) STEP(opcode, 1, 5, 2, 4) STEP(opcode, 2, 4, 3, 5) STEP(opcode, 3, 5, 0, 4)
+#define MULTIPLY(steps)                                                                            \
     if (integers)                                                                                  \
-        __asm__ volatile("tdpbssd %tmm" #b ", %tmm" #a ", %tmm" #d);                               \
+        __asm__ volatile(steps("tdpbssd"));                                                        \
     else                                                                                           \
-        __asm__ volatile("tdpbf16ps %tmm" #b ", %tmm" #a ", %tmm" #d)
+        __asm__ volatile(steps("tdpbf16ps"))
 
 /* Also clears the tiles. */
 HR_FUNCTION void configure_tiles(void) {
@@ -70,34 +76,36 @@ HR_FUNCTION void configure_tiles(void) {
     } shapes = {.palette = 1};
     for (int i = 0; i < 8; i++) {
         shapes.row_bytes[i] = AMX_ROW_BYTES;
-        shapes.rows[i] = HALF;
+        shapes.rows[i] = AMX_M;
     }
     __asm__ volatile("ldtilecfg %0" ::"m"(shapes));
 }
 
-HR_FUNCTION void amx_step(const uint32_t *a, const uint32_t *b, bool integers) {
-    LOAD(4, a, AMX_WORDS);
-    LOAD(6, b, AMX_N);
-    MULTIPLY(0, 4, 6);
-    LOAD(7, b + HALF, AMX_N);
-    MULTIPLY(1, 4, 7);
-    LOAD(5, a + HALF * AMX_WORDS, AMX_WORDS);
-    MULTIPLY(2, 5, 6);
-    MULTIPLY(3, 5, 7);
+HR_FUNCTION void load_tiles(const tile_args *args, bool integers) {
+    _Alignas(64) uint32_t b[B_SLICES * TILE_WORDS], ones[TILE_WORDS];
+    const uint32_t *a = args->a;
+    pack(b, args->b, AMX_N, AMX_WORDS);
+    for (int i = 0; i < TILE_WORDS; i++)
+        ones[i] = integers ? 1 : bits_of_float(1);
+    LOAD(0, a);
+    LOAD(1, a + TILE_WORDS);
+    LOAD(2, a + 2 * TILE_WORDS);
+    LOAD(3, a + 3 * TILE_WORDS);
+    LOAD(4, b);
+    LOAD(5, b + TILE_WORDS);
+    LOAD(7, ones);
 }
 
 HR_FUNCTION void run_amx(const tile_args *args, int64_t block, bool integers) {
-    _Alignas(64) uint32_t b[B_SLICES * AMX_WORDS * AMX_N];
-    uint32_t *out = (uint32_t *)args->sums + block * AMX_M * AMX_N;
-    pack(b, args->b, AMX_N, AMX_WORDS);
+    uint32_t *out = (uint32_t *)args->sums + block * AMX_CHAINS * TILE_WORDS;
     configure_tiles();
-    for (uint32_t i = 0; i < (uint32_t)args->rounds * A_SLICES + 1; i++)
-        amx_step((const uint32_t *)args->a + i % A_SLICES * AMX_M * AMX_WORDS,
-                 b + i % B_SLICES * AMX_WORDS * AMX_N, integers);
-    STORE(0, out);
-    STORE(1, out + HALF);
-    STORE(2, out + HALF * AMX_N);
-    STORE(3, out + HALF * AMX_N + HALF);
+    load_tiles(args, integers);
+    for (int32_t left = args->rounds; left > 0; left--) {
+        MULTIPLY(ROUND);
+    }
+    MULTIPLY(FIRST_STEP);
+    STORE(6, out);
+    STORE(7, out + TILE_WORDS);
     __asm__ volatile("tilerelease");
 }
 

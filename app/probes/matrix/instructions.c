@@ -29,7 +29,7 @@ const char *const family_names[FAMILY_COUNT] = {"wmma", "mma", "wgmma", "avx512"
             NULL                                                                                   \
     }
 #define BY_CPU(format, family, kernel, m, n, k)                                                    \
-    { format, family, m, n, k, false, 1, 0, {0}, &(kernel) }
+    { format, family, m, n, k, false, (family) == AMX ? AMX_CHAINS : 1, 0, {0}, &(kernel) }
 
 #define MMAS_AND_WGMMAS(format, name, k, since)                                                    \
     BY_MMA(format, "mma_" name, 16, k, false, since),                                              \

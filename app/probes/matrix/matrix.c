@@ -6,31 +6,34 @@
 #include "probes/matrix/product.h"
 
 #include <headroom_private.h>
+#include <math.h>
+
+enum { CUBLAS = FAMILY_COUNT };
 
 typedef struct probe {
     task *work;
     bench table;
-    trial best;                     /* the format's fastest dense instruction so far */
-    double one_core_per_clock;      /* of that instruction, on a CPU core that runs alone */
-    bool skipped[FAMILY_COUNT + 1]; /* the last is cuBLAS */
+    trial best[MATRIX_FORMAT_COUNT]; /* the fastest dense instruction so far */
+    bool skipped[CUBLAS + 1];        /* by family */
 } probe;
 
-/* A few milliseconds, which is over before a GPU lowers its clock. */
+/* A few milliseconds, which is over before the power cap takes hold. */
 static timing_plan burst(const task *work) {
     return (timing_plan){.sample_seconds = work->quick       ? 3e-4
                                            : work->in_survey ? 6e-4
-                                                             : 2e-3,
-                         .seconds = 1e-3,
+                                                             : 1e-3,
+                         .seconds = 1e-6,
                          .min_samples = work->quick ? 3 : 5};
 }
 
-static timing_plan sustained(const task *work) {
+/* `least` is the time of one repeat, as far as it is known. */
+static timing_plan sustained(const task *work, double least) {
     const bool brief = work->quick || !work->on_gpu;
-    return (timing_plan){.sample_seconds = brief             ? 2e-3
-                                           : work->in_survey ? 8e-3
-                                                             : 30e-3,
-                         .seconds = 1e-3,
-                         .min_samples = work->quick ? 7 : 21,
+    const double seconds = work->quick ? 0.014 : brief ? 0.05 : work->in_survey ? 0.23 : 1;
+    const double count = fmax(7, fmin(seconds / fmax(least, 2e-3), 42));
+    return (timing_plan){.sample_seconds = seconds / count,
+                         .seconds = 1e-6,
+                         .min_samples = (size_t)count,
                          .watch_clock = true};
 }
 
@@ -75,18 +78,23 @@ static double speed_of(const trial *result) {
     return result->op ? result->operations / result->measured.median : 0;
 }
 
+/* A GPU's clock wanders, so its cycles decide, and in a tie the later and wider shape wins. */
+static bool beats(const task *work, const trial *result, const trial *best) {
+    if (result->op->sparse || !best->op)
+        return !result->op->sparse;
+    return work->on_gpu ? trial_per_clock(result) > 0.99 * trial_per_clock(best)
+                        : speed_of(result) > speed_of(best);
+}
+
 /* The best so far is held back, since the best of all is measured again as the headline. */
 static outcome compete(probe *p, const instruction *op) {
-    trial result;
+    trial result, *best = &p->best[op->format];
     TRY(bench_time(&p->table, fullest(p->work, op), burst(p->work), &result));
-    const bool better =
-        p->work->on_gpu ? !p->best.op || trial_per_clock(&result) > 0.99 * trial_per_clock(&p->best)
-                        : speed_of(&result) > speed_of(&p->best);
-    if (op->sparse || !better)
+    if (!beats(p->work, &result, best))
         return record_rate(p, &result, false, NULL);
-    if (p->best.op)
-        TRY(record_rate(p, &p->best, false, NULL));
-    p->best = result;
+    if (best->op)
+        TRY(record_rate(p, best, false, NULL));
+    *best = result;
     return OUTCOME_OK;
 }
 
@@ -105,67 +113,66 @@ static outcome measure_instruction(probe *p, const instruction *op) {
 }
 
 /* Skips stand in the short table, so one speaks for all the formats. */
-static outcome skip_once(probe *p, matrix_format format, family which, const char *reason) {
+static outcome skip_once(probe *p, matrix_format format, int which, const char *reason) {
     matrix_figure figure;
     if (p->skipped[which])
         return OUTCOME_OK;
     p->skipped[which] = true;
-    figure_name(&figure, format, which == FAMILY_COUNT ? "cublas" : family_names[which]);
+    figure_name(&figure, format, which == CUBLAS ? "cublas" : family_names[which]);
     return task_skip(p->work, &figure.line, reason);
 }
 
-/* Leaves `speed` alone if there is none. */
-static outcome measure_product(probe *p, matrix_format format, double *speed) {
-    const int64_t size = p->work->quick ? 4096 : 8192;
-    timing_plan plan = sustained(p->work);
+/* Leaves `speed` alone if there is none. A card with few FP64 units gets smaller matrices. */
+static outcome measure_product(probe *p, const trial *best, double *speed) {
+    const matrix_format format = best->op->format;
+    int64_t size = p->work->quick ? 4096 : 8192;
+    double least = 2 * pow((double)size, 3) / speed_of(best);
+    for (; least > 0.1 && size > 1024; size /= 2)
+        least /= 8;
     timing measured;
     matrix_figure figure;
-    if (format == MATRIX_FP64) /* one product takes 20 ms at best */
-        plan.min_samples = 5;
-    const outcome result = product_time(p->work, format, size, plan, &measured);
+    const outcome result =
+        product_time(p->work, format, size, sustained(p->work, least), &measured);
     if (result)
-        return result == OUTCOME_UNAVAILABLE ? skip_once(p, format, FAMILY_COUNT, failure_message())
+        return result == OUTCOME_UNAVAILABLE ? skip_once(p, format, CUBLAS, failure_message())
                                              : result;
     figure_of_product(&figure, p->work, format, size, &measured);
     *speed = record_value(&figure.line);
     return task_record(p->work, &figure.line);
 }
 
-static outcome time_one_core(probe *p) {
-    trial result;
-    TRY(bench_time(&p->table, (arrangement){1, 1, 1}, burst(p->work), &result));
-    p->one_core_per_clock = trial_per_clock(&result);
-    return OUTCOME_OK;
+static phrase title_of(matrix_format format) {
+    return text_format("%s matrix", matrix_formats[format].title);
 }
 
-static outcome record_headline(probe *p, double cublas) {
-    const format_facts *format = &matrix_formats[p->best.op->format];
-    const phrase title = text_format("%s matrix", format->title);
-    const bool shared = team_shares_cores(trial_per_clock(&p->best), p->one_core_per_clock);
+/* `alone` is the rate in each cycle of a CPU core that runs alone. It and `cublas` may be 0. */
+static outcome record_headline(probe *p, const trial *best, double cublas, double alone) {
+    const phrase title = title_of(best->op->format);
     matrix_figure figure;
-    figure_of_rate(&figure, p->work, &p->best, false, NULL, shared);
+    figure_of_rate(&figure, p->work, best, false, NULL,
+                   team_shares_cores(trial_per_clock(best), alone));
     figure.line.headline = figure.line.roof = title.text;
     if (cublas > 0)
         fields_add(figure.line.details, NUMBER("cublas", cublas));
-    if (p->one_core_per_clock > 0)
-        fields_add(figure.line.details,
-                   NUMBER("per_clock_on_one_core_alone", p->one_core_per_clock));
-    if (cublas > 1.1 * speed_of(&p->best))
+    if (alone > 0)
+        fields_add(figure.line.details, NUMBER("per_clock_on_one_core_alone", alone));
+    if (cublas > 1.1 * speed_of(best))
         figure.line.warning = "cuBLAS is faster, so this roof is too low: the card may have an "
                               "instruction that this build lacks";
     return task_record(p->work, &figure.line);
 }
 
-static outcome measure_headline(probe *p) {
-    const instruction *op = p->best.op;
+static outcome measure_headline(probe *p, trial *best) {
+    task *work = p->work;
+    trial alone = {0};
     double cublas = 0;
-    if (p->work->on_gpu)
-        TRY(measure_product(p, op->format, &cublas));
-    TRY(bench_load(&p->table, op, false));
-    TRY(bench_time(&p->table, p->best.shape, sustained(p->work), &p->best));
-    if (!p->work->on_gpu && p->work->info.units > 1)
-        TRY(time_one_core(p));
-    return record_headline(p, cublas);
+    if (work->on_gpu)
+        TRY(measure_product(p, best, &cublas));
+    TRY(bench_load(&p->table, best->op, false));
+    TRY(bench_time(&p->table, best->shape, sustained(work, 0), best));
+    if (!work->on_gpu && work->info.units > 1)
+        TRY(bench_time(&p->table, (arrangement){1, 1, best->shape.chains}, burst(work), &alone));
+    return record_headline(p, best, cublas, trial_per_clock(&alone));
 }
 
 static phrase why_absent(const task *work, matrix_format format) {
@@ -183,7 +190,7 @@ static phrase why_absent(const task *work, matrix_format format) {
 
 static outcome skip_format(task *work, matrix_format format, const char *reason) {
     matrix_figure figure;
-    const phrase title = text_format("%s matrix", matrix_formats[format].title);
+    const phrase title = title_of(format);
     figure_name(&figure, format, NULL);
     figure.line.headline = title.text;
     return task_skip(work, &figure.line, reason);
@@ -192,7 +199,6 @@ static outcome skip_format(task *work, matrix_format format, const char *reason)
 static outcome measure_format(probe *p, matrix_format format) {
     const instruction *unloaded = NULL;
     phrase reason = why_absent(p->work, format);
-    p->best.op = NULL;
     for (const instruction *op = instructions; op < instructions + instruction_count; op++) {
         if (op->format != format || !instruction_applies(p->work, op))
             continue;
@@ -204,17 +210,20 @@ static outcome measure_format(probe *p, matrix_format format) {
             TRY(loaded ? loaded : measure_instruction(p, op));
         }
     }
-    if (p->best.op && unloaded)
-        TRY(skip_once(p, format, unloaded->family, reason.text));
-    if (p->best.op)
-        return measure_headline(p);
-    return skip_format(p->work, format, reason.text);
+    if (!p->best[format].op)
+        return skip_format(p->work, format, reason.text);
+    return unloaded ? skip_once(p, format, (int)unloaded->family, reason.text) : OUTCOME_OK;
 }
 
+/* The long loads come last, as they leave the clock low for a while. */
 static outcome measure_formats(task *work, void *state) {
+    probe *p = state;
     for (matrix_format format = 0; format < MATRIX_FORMAT_COUNT; format++)
         if (work->on_gpu || format == MATRIX_BF16 || format == MATRIX_INT8)
-            TRY(measure_format(state, format));
+            TRY(measure_format(p, format));
+    for (trial *best = p->best; best < p->best + MATRIX_FORMAT_COUNT; best++)
+        if (best->op)
+            TRY(measure_headline(p, best));
     return OUTCOME_OK;
 }
 

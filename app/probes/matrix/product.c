@@ -1,6 +1,7 @@
 #include "probes/matrix/product.h"
 
 #include "machine/cublas.h"
+#include "probes/matrix/trial.h"
 
 #include <math.h>
 
@@ -86,7 +87,7 @@ outcome product_time(task *work, matrix_format format, int64_t size, timing_plan
     plan.body = multiply;
     plan.state = &p;
     outcome result = prepare(work, format, size, &p);
-    result = result ? result : task_time(work, &plan, measured);
+    result = result ? result : time_settled(work, &plan, measured);
     result = result ? result : product_verify(work, format, size, p.sums);
     cublas_destroy(p.planned);
     task_free(work, p.a);

@@ -14,7 +14,15 @@ enum { A_SLICES = 4, B_SLICES = 2, KEPT_WORDS = 2, WARP_THREADS = 32 };
 enum { MOST_WARPS = 16, GROUP_WARPS = 4, MOST_GROUP_WARPS = 8, MOST_CHAINS = 4 };
 
 /* The tiles that a CPU core works on. */
-enum { DOT_M = 6, DOT_N = 64, DOT_ROW_BYTES = 32, AMX_M = 32, AMX_N = 32, AMX_ROW_BYTES = 64 };
+enum {
+    DOT_M = 6,
+    DOT_N = 64,
+    DOT_ROW_BYTES = 32,
+    AMX_M = 16,
+    AMX_N = 16,
+    AMX_CHAINS = 2,
+    AMX_ROW_BYTES = 64
+};
 
 /* How long one block took, by its SM's cycle counter and by the GPU's timer. */
 typedef struct block_time {

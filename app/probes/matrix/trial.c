@@ -4,11 +4,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 outcome bench_open(task *work, bench *made) {
     const uint64_t units = (uint64_t)work->info.units;
-    const uint64_t sums =
-        work->on_gpu ? MOST_GROUP_WARPS / GROUP_WARPS * MOST_M * MOST_N : AMX_M * AMX_N;
+    const uint64_t sums = work->on_gpu ? MOST_GROUP_WARPS / GROUP_WARPS * MOST_M * MOST_N
+                                       : AMX_CHAINS * AMX_M * AMX_N;
     *made = (bench){.work = work, .host = calloc(1, sizeof *made->host)};
     if (!made->host)
         return OUT_OF_MEMORY();
@@ -73,6 +74,18 @@ outcome bench_verify(bench *table, int32_t rounds) {
                 format->title, family_names[op->family], op->m, op->n, op->k, rounds);
 }
 
+outcome time_settled(task *work, const timing_plan *plan, timing *measured) {
+    enum { FEWEST = 7 };
+    TRY(task_time(work, plan, measured));
+    if (!work->on_gpu || measured->count <= FEWEST)
+        return OUTCOME_OK;
+    const size_t kept = measured->count / 3 > FEWEST ? measured->count / 3 : FEWEST;
+    memmove(measured->seconds, measured->seconds + measured->count - kept, kept * sizeof(double));
+    measured->count = kept;
+    measured->median = samples_median(measured->seconds, kept);
+    return OUTCOME_OK;
+}
+
 /* Medians, over the samples, of the blocks' means. */
 static void summarise_times(const bench *table, const block_time *times, trial *result) {
     const size_t blocks = (size_t)table->shape.blocks, count = result->measured.count;
@@ -115,7 +128,7 @@ outcome bench_time(bench *table, arrangement shape, timing_plan plan, trial *res
     *result =
         (trial){.op = op, .shape = shape, .operations = 2.0 * A_SLICES * op->k * (double)count};
     TRY_HR(hr_fill(table->work->stream, table->sums, 0x7f, bytes));
-    TRY(task_time(table->work, &plan, &result->measured));
+    TRY(time_settled(table->work, &plan, &result->measured));
     TRY(bench_verify(table, table->last_rounds));
     result->cycles = result->measured.median * result->measured.clock_hz / A_SLICES;
     return table->work->on_gpu ? read_times(table, result) : OUTCOME_OK;

@@ -40,6 +40,10 @@ outcome bench_time(bench *table, arrangement shape, timing_plan plan, trial *res
 /* Part of bench_time. OUTCOME_WRONG_ANSWER unless the sums are those of that many rounds. */
 outcome bench_verify(bench *table, int32_t rounds);
 
+/* task_time, keeping on a GPU only the last third of a long series: a card takes a tenth of a
+ * second or more to find the clock that its power cap allows. */
+outcome time_settled(task *work, const timing_plan *plan, timing *measured);
+
 /* Operations of one SM or core in one cycle; 0 if not known. */
 double trial_per_clock(const trial *result);
 

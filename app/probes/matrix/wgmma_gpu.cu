@@ -105,6 +105,7 @@ template <typename op, int CHAINS> DEVICE void run(const tile_args &args, const 
     const auto step = [&](int c, int s) {
         op::step(d[c], in.a[s], in.b[s % B_SLICES], in.kept[s % B_SLICES]);
     };
+    const block_time start = block_now();
 #pragma unroll 1
     for (int round = 0; round < args.rounds; round++) {
         asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -114,6 +115,7 @@ template <typename op, int CHAINS> DEVICE void run(const tile_args &args, const 
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
     TAKE_STEPS(1, CHAINS, step)
     commit_and_wait<0>();
+    block_report(args, start);
     auto *out = (typename op::sum *)args.sums + first_tile(GROUP_WARPS, CHAINS) * M * op::N;
     UNROLLED
     for (int i = 0; i < CHAINS * WORDS; i++) {
@@ -125,14 +127,12 @@ template <typename op, int CHAINS> DEVICE void run(const tile_args &args, const 
 /* The widest tile fills the registers with one chain. */
 template <typename op> DEVICE void run_any(const tile_args &args) {
     const operands in = load<op>(args);
-    const block_time start = block_now();
 #define RUN(chains) run<op, chains>(args, in)
     if constexpr (op::N == 256) {
         RUN(1);
     } else {
         FOR_CHAINS(RUN);
     }
-    block_report(args, start);
 }
 
 FORMAT(tf32, float, "f", false, "8", "16", "f32.tf32.tf32", ", 1, 1")

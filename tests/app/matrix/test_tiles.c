@@ -42,7 +42,8 @@ static void try_instruction(bench *table, const instruction *op, bool zeros) {
     trial result;
     arrangement shape = {table->work->info.units, instruction_most_warps(op), 1};
     assert_ok(bench_load(table, op, zeros));
-    for (int32_t chains = 1; chains <= op->most_chains; chains *= 2) {
+    for (int32_t chains = op->on_cpu ? op->most_chains : 1; chains <= op->most_chains;
+         chains *= 2) {
         shape.chains = chains;
         assert_ok(bench_time(table, shape, briefly, &result));
         assert_int_equal(bench_verify(table, table->last_rounds + 1), OUTCOME_WRONG_ANSWER);
