@@ -109,24 +109,53 @@ HOT float add_block(const unit_model *model, const float *a, const float *b, int
     return result_of(model, total, last_place);
 }
 
-HOT float add_blocks(const unit_model *model, const float *a, const float *b, size_t k, float c) {
-    const int32_t min_exponent = format_describe(model->format).min_exponent;
-    const size_t block = (size_t)model->block;
-    for (size_t first = 0; first < k; first += block) {
-        const int32_t count = (int32_t)(k - first < block ? k - first : block);
-        const float total =
-            add_block(model, a + first, b + first, count, model->adds_c_late ? 0 : c, min_exponent);
-        c = model->adds_c_late ? flushed(model, flushed(model, c) + total) : total;
-    }
-    return c;
+/* The exponent field, raised to `least`; far below zero for a zero, and far above for an infinity.
+ */
+HOT int32_t field_of(float value, int32_t least) {
+    const int32_t size = (int32_t)(bits_of_float(value) & 0x7fffffff);
+    return larger(size >> 23, least) + (-(size == 0) & ZERO_EXPONENT) +
+           (-(size >= 0x7f800000) & SPECIAL_EXPONENT);
+}
+
+/* Every published unit is of this kind, for which there is a shorter way. */
+static bool is_plain(const unit_model *model) {
+    return !model->product_bits && !model->normalises_products && !model->flushes_inputs &&
+           !model->flushes_outputs && model->alignment_rounding == ROUND_TOWARD_ZERO &&
+           model->alignment_bits <= 29;
+}
+
+/* The same integers as add_block, in loops that vectorise without a shift for each lane: a scaled
+ * product is exact in a double, and its conversion to an integer cuts toward zero. */
+HOT float add_plain_block(const unit_model *model, const float *a, const float *b, int32_t count,
+                          float c, int32_t min_exponent) {
+    int32_t fields = 2 * ZERO_EXPONENT;
+    for (int32_t i = 0; i < count; i++)
+        fields =
+            larger(fields, field_of(a[i], min_exponent + 127) + field_of(b[i], min_exponent + 127));
+    const int32_t largest =
+        larger(larger(fields - 254, field_of(c, 1) - 127), larger(model->exponent_floor, -252));
+    if (largest > SPECIAL_EXPONENT / 2)
+        return special_block(a, b, count, c);
+    const int32_t last_place = largest - model->alignment_bits;
+    const double scale = power_of_two(-last_place);
+    int64_t total = (int32_t)(c * scale);
+    for (int32_t i = 0; i < count; i++)
+        total += (int32_t)((double)a[i] * b[i] * scale);
+    return result_of(model, total, last_place);
 }
 
 float model_inner_product(const unit_model *model, const float *a, const float *b, size_t k,
                           float c) {
-    const unit_model own = *model;
-    /* The first call is compiled knowing the choices that every published unit makes. */
-    if (!own.product_bits && !own.normalises_products && !own.flushes_inputs &&
-        own.alignment_rounding == ROUND_TOWARD_ZERO)
-        return add_blocks(&own, a, b, k, c);
-    return add_blocks(model, a, b, k, c);
+    const int32_t min_exponent = format_describe(model->format).min_exponent;
+    const size_t block = (size_t)model->block;
+    const bool plain = is_plain(model);
+    for (size_t i = 0; i < k; i += block) {
+        const int32_t count = (int32_t)(k - i < block ? k - i : block);
+        const float joining = model->adds_c_late ? 0 : c;
+        const float total = plain
+                                ? add_plain_block(model, a + i, b + i, count, joining, min_exponent)
+                                : add_block(model, a + i, b + i, count, joining, min_exponent);
+        c = model->adds_c_late ? flushed(model, flushed(model, c) + total) : total;
+    }
+    return c;
 }
