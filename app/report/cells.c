@@ -7,6 +7,9 @@
 static phrase remark_on(const group *devices, const figure *entry) {
     const double cycles = fields_number(entry->details, "cycles");
     const double capacity = fields_number(entry->details, "capacity_bytes");
+    const double matches = fields_number(entry->details, "matches");
+    if (matches > 0)
+        return text_format("all %s cases match", say_number(matches).text);
     if (is_workload(entry)) {
         const figure *roof =
             devices->members.count == 1 ? binding_roof(devices->members.items[0], entry) : NULL;
@@ -26,6 +29,8 @@ static phrase range_of(const analysis *whole, const group *devices, const row *l
         return text_format("on %s only", place.text);
     if (slowest->status != FIGURE_OK)
         return text_format("on %s and %zu more", place.text, line->figures.count - 1);
+    if (same_text(slowest->unit, "1") && slowest->value == fastest->value)
+        return text_format("the same on all %s", say_number((double)line->figures.count).text);
     return text_format("slowest of %s: %s (%s); fastest: %s",
                        say_number((double)line->figures.count).text,
                        say_value(slowest->value, slowest->unit).text, place.text,
@@ -40,6 +45,8 @@ cells cells_of(const analysis *whole, const group *devices, const row *line) {
     made.value = fields_number(entry->details, "digits") > 0 ? text_format("%.17g", entry->value)
                                                              : say_value(entry->value, entry->unit);
     made.remark = remark_on(devices, entry);
+    const char *summary = fields_text(entry->details, "summary");
+    made.range = say_joined(summary ? summary : "", "; ", made.range.text);
     if (!isnan(entry->spread))
         made.spread = say_percent(entry->spread);
     if (!isnan(share_of_limit(entry)))

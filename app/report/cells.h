@@ -8,7 +8,7 @@
 typedef struct cells {
     phrase value, spread, share, verdict;
     phrase remark; /* the level's size, cycles, or the roof that binds */
-    phrase range;  /* over like devices, with the slowest's name */
+    phrase range;  /* its summary, and the range over like devices with the slowest's name */
 } cells;
 
 cells cells_of(const analysis *whole, const group *devices, const row *line);

@@ -25,10 +25,4 @@ REINTERPRET(bits_of_double, uint64_t, double)
 REINTERPRET(float_from_bits, float, uint32_t)
 REINTERPRET(bits_of_float, uint32_t, float)
 
-/* The value of an IEEE binary16 number. Its bits, placed in a float, are 2^112 too small. */
-HOST_AND_DEVICE double double_from_half(uint32_t bits) {
-    const uint32_t special = (bits & 0x7c00) == 0x7c00 ? 0x7f800000 : 0;
-    return float_from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13 | special) * 0x1p112;
-}
-
 #endif

@@ -1,6 +1,6 @@
 #include "support/npy.h"
 
-#include "support/bits.h"
+#include "numerics/formats.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -156,7 +156,7 @@ static double decode(const npy_file *file, const unsigned char *item) {
     if (file->item_bytes == 8)
         return double_from_bits(bits);
     return file->item_bytes == 4 ? float_from_bits((uint32_t)bits)
-                                 : double_from_half((uint32_t)bits);
+                                 : format_decode(FORMAT_FP16, (uint32_t)bits);
 }
 
 outcome npy_read(const npy_file *file, int64_t first, int64_t count, double *values) {

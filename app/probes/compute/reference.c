@@ -1,21 +1,16 @@
 #include "probes/compute/reference.h"
 
+#include "numerics/formats.h"
 #include "probes/compute/chains_kernels.h"
 
 #include <math.h>
 
-/* To nearest even. The chains never leave the format's range. */
-static uint32_t half_of_value(double value) {
-    const int exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
-    const uint32_t units = (uint32_t)nearbyint(ldexp(fabs(value), 10 - exponent));
-    return (signbit(value) ? 0x8000U : 0) + ((uint32_t)(exponent + 14) << 10) + units;
-}
-
 /* A half's square plus a half is exact in a double, so there is one rounding, as in the hardware.
  */
 static uint32_t step_half(uint32_t bits) {
-    const double x = double_from_half(bits);
-    return half_of_value(x * x + double_from_half(CHAIN_FP16_TERMS & 0xffff));
+    const double x = format_decode(FORMAT_FP16, bits);
+    return format_encode(FORMAT_FP16,
+                         x * x + format_decode(FORMAT_FP16, CHAIN_FP16_TERMS & 0xffff));
 }
 
 static uint32_t step_32(int32_t type, uint32_t bits, bool fused) {

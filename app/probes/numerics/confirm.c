@@ -3,7 +3,6 @@
 #include "probes/numerics/cases.h"
 #include "support/text.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_INSTRUCTIONS = 4, SHOWN_PRODUCTS = 6 };
@@ -16,10 +15,6 @@ typedef struct comparison {
     float predicted[UNIT_MAX_BATCH], measured[UNIT_MAX_BATCH];
 } comparison;
 
-static bool same_bits(float x, float y) {
-    return bits_of_float(x) == bits_of_float(y) || (isnan(x) && isnan(y));
-}
-
 static outcome compare_batch(comparison *with, size_t first, size_t count, size_t k) {
 #pragma omp parallel for schedule(static)
     for (size_t i = 0; i < count; i++) {
@@ -30,7 +25,7 @@ static outcome compare_batch(comparison *with, size_t first, size_t count, size_
     const batch cases = {count, k, with->a, with->b, with->c};
     TRY(with->unit->evaluate(with->unit->state, &cases, with->measured));
     for (size_t i = 0; i < count; i++)
-        if (!same_bits(with->predicted[i], with->measured[i]) && with->mismatches++ == 0) {
+        if (!same_answer(with->predicted[i], with->measured[i]) && with->mismatches++ == 0) {
             with->first = first + i;
             with->first_k = k;
         }
@@ -44,7 +39,7 @@ static outcome shrink(const comparison *with, trial *failing, float *measured, f
         trial less = *failing;
         less.a[i] = less.b[i] = 0;
         TRY(unit_try(with->unit, &less, k, measured));
-        if (!same_bits(*measured, model_inner_product(with->model, less.a, less.b, k, less.c)))
+        if (!same_answer(*measured, model_inner_product(with->model, less.a, less.b, k, less.c)))
             *failing = less;
     }
     *predicted = model_inner_product(with->model, failing->a, failing->b, k, failing->c);
@@ -68,7 +63,7 @@ static outcome report_mismatch(const comparison *with, size_t count) {
     failing.c = random_case(with->unit->format, with->first, with->first_k, failing.a, failing.b);
     TRY(shrink(with, &failing, &measured, &predicted));
     const phrase what =
-        same_bits(measured, predicted)
+        same_answer(measured, predicted)
             ? (phrase){"did not differ when it was run again"}
             : text_format("comes down to %s", say_trial(&failing, with->first_k).text);
     return FAIL(OUTCOME_WRONG_ANSWER,

@@ -5,7 +5,7 @@
 #include "numerics/model.h"
 #include "probes/numerics/unit.h"
 
-/* Tries `count` cases, of one to four instructions each. Any NaN matches any other. If some differ:
+/* Tries `count` cases, of one to four instructions each. If some differ:
  * OUTCOME_WRONG_ANSWER, and a message that says how many, and gives the first. */
 outcome confirm_model(const matrix_unit *unit, const unit_model *model, size_t count);
 

@@ -10,25 +10,28 @@ HR_DECLARE_MODULE(inner_products_gpu);
 #define KERNEL(entry, threads)                                                                     \
     HR_NATIVE_KERNEL(inner_products_gpu, entry, inner_products_args, threads, 0)
 
-/* A format takes the first of its instructions that the card has code for. */
-static const struct {
-    number_format format;
-    const char *name;
+typedef struct instruction {
+    const char *format, *name;
     hr_kernel kernel;
-} instructions[] = {
-    {FORMAT_FP16, "mma.m16n8k16", KERNEL("mma_fp16", MMA_THREADS)},
-    {FORMAT_BF16, "mma.m16n8k16", KERNEL("mma_bf16", MMA_THREADS)},
-    {FORMAT_TF32, "mma.m16n8k8", KERNEL("mma_tf32", MMA_THREADS)},
-    {FORMAT_E4M3, "wgmma.m64n8k32", KERNEL("wgmma_e4m3", WGMMA_THREADS)},
-    {FORMAT_E5M2, "wgmma.m64n8k32", KERNEL("wgmma_e5m2", WGMMA_THREADS)},
-    {FORMAT_E4M3, "mma.m16n8k32", KERNEL("mma_e4m3", MMA_THREADS)},
-    {FORMAT_E5M2, "mma.m16n8k32", KERNEL("mma_e5m2", MMA_THREADS)},
+} instruction;
+
+/* A format takes the first of its instructions that the card has code for. */
+static const instruction instructions[] = {
+    {"fp16", "mma.m16n8k16", KERNEL("mma_fp16", MMA_THREADS)},
+    {"bf16", "mma.m16n8k16", KERNEL("mma_bf16", MMA_THREADS)},
+    {"tf32", "mma.m16n8k8", KERNEL("mma_tf32", MMA_THREADS)},
+    {"e4m3", "wgmma.m64n8k32", KERNEL("wgmma_e4m3", WGMMA_THREADS)},
+    {"e4m3", "mma.m16n8k32", KERNEL("mma_e4m3", MMA_THREADS)},
+    {"e5m2", "wgmma.m64n8k32", KERNEL("wgmma_e5m2", WGMMA_THREADS)},
+    {"e5m2", "mma.m16n8k32", KERNEL("mma_e5m2", MMA_THREADS)},
+    {"fp64", "mma.m16n8k16", KERNEL("mma_fp64_wide", MMA_THREADS)},
+    {"fp64", "mma.m8n8k4", KERNEL("mma_fp64", MMA_THREADS)},
 };
 
-static outcome evaluate(void *state, const batch *cases, float *d) {
+outcome gpu_unit_evaluate(void *state, const batch *cases, void *d) {
     const gpu_unit *gpu = state;
     hr_stream *stream = gpu->work->stream;
-    const uint64_t bytes = cases->count * sizeof(float);
+    const uint64_t bytes = cases->count * gpu->value_bytes;
     const inner_products_args args = {
         gpu->a, gpu->b, gpu->c, gpu->d, (int32_t)cases->count, (int32_t)cases->k};
     TRY(task_check_stop(gpu->work));
@@ -43,7 +46,7 @@ static outcome evaluate(void *state, const batch *cases, float *d) {
 }
 
 outcome gpu_unit_create(task *work, gpu_unit *gpu) {
-    const uint64_t bytes = UNIT_MAX_BATCH * sizeof(float);
+    const uint64_t bytes = UNIT_MAX_BATCH * sizeof(double);
     *gpu = (gpu_unit){.work = work};
     TRY(task_alloc(work, HR_MEMORY_DEVICE, bytes * UNIT_MAX_K, &gpu->a));
     TRY(task_alloc(work, HR_MEMORY_DEVICE, bytes * UNIT_MAX_K, &gpu->b));
@@ -51,10 +54,20 @@ outcome gpu_unit_create(task *work, gpu_unit *gpu) {
     return task_alloc(work, HR_MEMORY_DEVICE, bytes, &gpu->d);
 }
 
-/* The architecture only words the reason: whether a kernel loads has already decided. */
-static outcome explain_absence(const char *architecture, number_format format) {
-    if (format_describe(format).bytes > 1)
-        return from_library(HR_ERROR_UNAVAILABLE);
+static outcome load(gpu_unit *gpu, const char *format, size_t value_bytes) {
+    hr_status status = HR_ERROR_UNAVAILABLE;
+    gpu->value_bytes = value_bytes;
+    for (size_t i = 0; i < COUNT_OF(instructions) && status == HR_ERROR_UNAVAILABLE; i++)
+        if (strcmp(instructions[i].format, format) == 0) {
+            gpu->instruction = instructions[i].name;
+            gpu->kernel = &instructions[i].kernel;
+            status = hr_kernel_load(gpu->work->device, gpu->kernel);
+        }
+    return from_library(status);
+}
+
+/* The architecture only words the reason: that no kernel loads has already decided. */
+static outcome explain_no_fp8(const char *architecture) {
     if (strverscmp(architecture, "sm_89") < 0)
         return FAIL(OUTCOME_UNAVAILABLE, "this card (%s) has no FP8 matrix instruction",
                     architecture);
@@ -62,17 +75,15 @@ static outcome explain_absence(const char *architecture, number_format format) {
                 architecture + strlen("sm_"), strcmp(architecture, "sm_90") == 0 ? "a" : "");
 }
 
-outcome gpu_unit_select(gpu_unit *gpu, number_format format) {
-    const size_t depth = INSTRUCTION_BYTES / (size_t)format_describe(format).bytes;
-    gpu->unit = (matrix_unit){format, depth, evaluate, gpu};
-    for (size_t i = 0; i < COUNT_OF(instructions); i++) {
-        if (instructions[i].format != format)
-            continue;
-        gpu->instruction = instructions[i].name;
-        gpu->kernel = &instructions[i].kernel;
-        const hr_status status = hr_kernel_load(gpu->work->device, gpu->kernel);
-        if (status != HR_ERROR_UNAVAILABLE)
-            return from_library(status);
-    }
-    return explain_absence(gpu->work->info.architecture, format);
+outcome gpu_unit_select(gpu_unit *gpu, number_format format, matrix_unit *unit) {
+    const format_traits traits = format_describe(format);
+    *unit = (matrix_unit){format, INSTRUCTION_BYTES / (size_t)traits.bytes, gpu_unit_evaluate, gpu};
+    const outcome loaded = load(gpu, traits.name, sizeof(float));
+    return loaded == OUTCOME_UNAVAILABLE && traits.bytes == 1
+               ? explain_no_fp8(gpu->work->info.architecture)
+               : loaded;
+}
+
+outcome gpu_unit_select_fp64(gpu_unit *gpu) {
+    return load(gpu, "fp64", sizeof(double));
 }

@@ -4,7 +4,7 @@
 #include "numerics/formats.h"
 #include "probes/numerics/inner_products.h"
 
-/* In every format, lane 4 g + t holds bytes 4 t to 4 t + 3 of each half of row or column g. */
+/* Below FP64, lane 4 g + t holds bytes 4 t to 4 t + 3 of each half of row or column g. */
 struct fragment {
     uint32_t low, high;
 };
@@ -23,17 +23,36 @@ template <number_format format> static __device__ fragment load(const float *row
     return {pack<format>(own), pack<format>(own + 4 * per_word)};
 }
 
+/* Where a thread's case starts, and its four elements of D. */
+template <typename real> struct tile {
+    const real *a, *b;
+    real d[4];
+};
+
+static __device__ __attribute__((unused)) int own_case() {
+    return blockIdx.x * TILE_CASES + threadIdx.x % 32 / 4;
+}
+
+template <typename real> static __device__ tile<real> open_tile(const inner_products_args &args) {
+    const int64_t index = min(own_case(), args.count - 1);
+    const real c = ((const real *)args.c)[index];
+    return {
+        (const real *)args.a + index * args.k, (const real *)args.b + index * args.k, {c, c, c, c}};
+}
+
+template <typename real>
+static __device__ void store(const inner_products_args &args, const real (&d)[4], int groups) {
+    const int g = threadIdx.x % 32 / 4, group = blockIdx.x % groups;
+    if (own_case() < args.count && threadIdx.x % 4 == g / 2 && threadIdx.x / 32 == group / 2)
+        ((real *)args.d)[own_case()] = group % 2 ? (g % 2 ? d[3] : d[2]) : (g % 2 ? d[1] : d[0]);
+}
+
 template <number_format format, void multiply(float (&)[4], fragment, fragment)>
 static __device__ void run_tile(const inner_products_args &args) {
-    const int g = threadIdx.x % 32 / 4, wanted = blockIdx.x * TILE_CASES + g;
-    const int64_t index = min(wanted, args.count - 1);
-    float d[4] = {args.c[index], args.c[index], args.c[index], args.c[index]};
+    tile<float> own = open_tile<float>(args);
     for (int i = 0; i < args.k; i += INSTRUCTION_BYTES / format_describe(format).bytes)
-        multiply(d, load<format>(args.a + index * args.k + i),
-                 load<format>(args.b + index * args.k + i));
-    const int group = blockIdx.x % (blockDim.x / 16);
-    if (wanted == index && threadIdx.x % 4 == g / 2 && threadIdx.x / 32 == group / 2)
-        args.d[index] = group % 2 ? (g % 2 ? d[3] : d[2]) : (g % 2 ? d[1] : d[0]);
+        multiply(own.d, load<format>(own.a + i), load<format>(own.b + i));
+    store(args, own.d, blockDim.x / 16);
 }
 
 #define KERNEL(name, format)                                                                       \
@@ -54,6 +73,31 @@ static __device__ void run_tile(const inner_products_args &args) {
 MMA(mma_fp16, FORMAT_FP16, "m16n8k16", "f16")
 MMA(mma_bf16, FORMAT_BF16, "m16n8k16", "bf16")
 MMA(mma_tf32, FORMAT_TF32, "m16n8k8", "tf32")
+
+extern "C" __global__ void mma_fp64(inner_products_args args) {
+    tile<double> own = open_tile<double>(args);
+    for (int i = 0; i < args.k; i += 4)
+        asm volatile(
+            "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(own.d[0]), "+d"(own.d[1])
+            : "d"(own.a[i + threadIdx.x % 4]), "d"(own.b[i + threadIdx.x % 4]));
+    store(args, own.d, 1);
+}
+#endif
+
+#if __CUDA_ARCH__ >= 900
+extern "C" __global__ void mma_fp64_wide(inner_products_args args) {
+    tile<double> own = open_tile<double>(args);
+    for (int i = 0; i < args.k; i += 16) {
+        const double *a = own.a + i + threadIdx.x % 4, *b = own.b + i + threadIdx.x % 4;
+        asm volatile("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, "
+                     "{%4, %4, %5, %5, %6, %6, %7, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3};"
+                     : "+d"(own.d[0]), "+d"(own.d[1]), "+d"(own.d[2]), "+d"(own.d[3])
+                     : "d"(a[0]), "d"(a[4]), "d"(a[8]), "d"(a[12]), "d"(b[0]), "d"(b[4]), "d"(b[8]),
+                       "d"(b[12]));
+    }
+    store(args, own.d, 2);
+}
 #endif
 
 /* Hopper's mma converts FP8 to FP16, so it says nothing of the FP8 unit. */

@@ -15,11 +15,12 @@ typedef struct software {
     arithmetic *compute;
 } software;
 
-static outcome evaluate(void *state, const batch *cases, float *d) {
+static outcome evaluate(void *state, const batch *cases, void *answers) {
     const software *unit = state;
+    const float *a = cases->a, *b = cases->b, *c = cases->c;
+    float *d = answers;
     for (size_t i = 0; i < cases->count; i++)
-        d[i] = unit->compute(&unit->model, cases->a + i * cases->k, cases->b + i * cases->k,
-                             cases->k, cases->c[i]);
+        d[i] = unit->compute(&unit->model, a + i * cases->k, b + i * cases->k, cases->k, c[i]);
     return OUTCOME_OK;
 }
 
