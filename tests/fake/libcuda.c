@@ -1,7 +1,7 @@
 /* A stand-in for NVIDIA's driver, with one GPU that cannot compute. FAKE_CUDA chooses its fault:
  * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, "four" has four of
- * them, "hopper" claims compute capability 9.0, and with anything else kernels do nothing, so that
- * every answer is wrong. */
+ * them, "hopper" claims compute capability 9.0, "no_fp8" lacks the FP8 kernels, and with anything
+ * else kernels do nothing, so that every answer is wrong. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +34,11 @@ int cuModuleLoadData(void **module) {
     return fault_is("old") ? 209 : 0;
 }
 
+int cuModuleGetFunction(void **function, void *module, const char *name) {
+    *function = module;
+    return fault_is("no_fp8") && (strstr(name, "e4m3") || strstr(name, "e5m2")) ? 500 : 0;
+}
+
 /* clang-format off */
 CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
 CALL(cuGetErrorString, (int code, const char **text), *text = code ? "made-up error" : "")
@@ -52,7 +57,7 @@ CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1)
 CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
 CALL(cuEventElapsedTime, (float *milliseconds), *milliseconds = 5)
 HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate) HANDLE(cuEventCreate)
-HANDLE(cuModuleGetFunction) HANDLE(cuGraphInstantiateWithFlags)
+HANDLE(cuGraphInstantiateWithFlags)
 NOTHING(cuDeviceGetUuid_v2) NOTHING(cuPointerGetAttribute) NOTHING(cuMemFreeHost)
 NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuCtxGetCurrent) NOTHING(cuCtxGetDevice)
 NOTHING(cuCtxPushCurrent_v2) NOTHING(cuCtxPopCurrent_v2) NOTHING(cuMemHostAlloc)
