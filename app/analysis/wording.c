@@ -79,6 +79,9 @@ phrase say_fields(const fields *list) {
     phrase all = {""};
     for (size_t i = 0; i < list->count; i++) {
         const field *item = &list->items[i];
+        /* It says the other fields again, and has its own place in a row. */
+        if (same_text(item->name, "summary"))
+            continue;
         const phrase name = say_field_name(item);
         all = say_joined(all.text, ", ", say_joined(name.text, " ", say_field(item).text).text);
     }

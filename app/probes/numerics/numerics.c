@@ -91,8 +91,7 @@ static outcome record_model(const subject *what, record figure, const unit_model
     field *more = figure.details + COMMON_DETAILS;
     more[0] = TEXT("alignment_rounding", roundings[model->alignment_rounding]);
     more[1] = TEXT("product_exponent", model->normalises_products ? "normalised" : "unnormalised");
-    more[2] =
-        TEXT("accumulator", model->adds_c_late ? "added afterwards" : "aligned with products");
+    more[2] = TEXT("accumulator", model->adds_c_late ? "afterwards" : "in the block");
     if (model->exponent_floor != MODEL_NO_FLOOR)
         more[3] = NUMBER("exponent_floor", model->exponent_floor);
     figure.value = model->alignment_bits;

@@ -43,9 +43,10 @@ class Numerics(ProgramTest):
             self.assertNotIn("value", record)
 
     def test_a_format_that_the_card_lacks_is_skipped(self):
-        records = self.on_fake_gpu("old", status=0)
-        self.assertEqual({r["status"] for r in records}, {"skipped"})
-        self.assertIn("no FP8", records[FORMATS.index("e4m3")]["reason"])
+        records = self.on_fake_gpu("no_fp8", status=3)
+        skipped = [r for r in records if r["status"] == "skipped"]
+        self.assertEqual([r["params"]["format"] for r in skipped], ["e4m3", "e5m2"])
+        self.assertIn("has no FP8 matrix instruction", skipped[0]["reason"])
 
     def test_the_table_and_the_page_state_the_findings(self):
         lines = self.measure(*PROBE, "cpu")
@@ -56,7 +57,7 @@ class Numerics(ProgramTest):
         table = self.headroom("report", "-", input=results).stdout
         self.assertRegex(table, r"25 +all 40,000 cases match\n +exact <all>\n")
         page = self.headroom("report", "-", "--html", "-", input=results).stdout
-        self.assertIn("all 40,000 cases match; exact &lt;all&gt;", page)
+        self.assertIn("all 40,000 cases match; exact &#60;all&#62;", page)
 
     def test_a_known_card_gives_the_published_parameters(self):
         self.need_gpu()
