@@ -12,6 +12,12 @@
 #include "sum/digits.h"
 #include "sum/launches.h"
 
+/* On the host only the debug device runs these kernels, so unrolling would just slow the build. */
+#if !HR_ON_GPU
+#undef HR_UNROLL
+#define HR_UNROLL
+#endif
+
 /* A slice takes 512 additions of numbers that are ROOM bits below its top. MARGIN more keep the
  * window from moving again soon. */
 enum { SLICE_BITS = 42, MOST_SLICES = 4, ROOM = 12, MARGIN = 8, HIGHEST_TOP = NOT_FINITE - 1 };

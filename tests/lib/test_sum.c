@@ -223,14 +223,18 @@ static void slices_do_not_overflow_when_values_grow_to_their_edge(void **state) 
     }
 }
 
+static void set_own_mode(int rounding, bool flush) {
+    fesetround(rounding);
+#ifdef __x86_64__
+    _mm_setcsr(flush ? _mm_getcsr() | 0x8040 : _mm_getcsr() & ~0x8040U);
+#endif
+}
+
+/* Some OpenMP runtimes give the first thread its old mode back after a region. */
 static void set_hostile_mode(int rounding, bool flush) {
 #pragma omp parallel
-    {
-        fesetround(rounding);
-#ifdef __x86_64__
-        _mm_setcsr(flush ? _mm_getcsr() | 0x8040 : _mm_getcsr() & ~0x8040U);
-#endif
-    }
+    set_own_mode(rounding, flush);
+    set_own_mode(rounding, flush);
 }
 
 static void the_callers_mode_changes_nothing_and_is_kept(void **state) {

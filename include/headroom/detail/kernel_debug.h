@@ -101,8 +101,9 @@ HR_BIND_(memset, hr_set_);
 #define HR_ENTER_(span) hr_enter_(span)
 #define HR_ATOMIC_ HR_UNCHECKED_
 #define HR_NOTE_ATOMIC_(at) hr_note_(at, sizeof *(at), HR_ACCESS_ATOMIC_)
+/* Static, because Clang leaves many accesses to a local array unchecked. */
 #define HR_SHARED(type, name, extents)                                                             \
-    _Alignas(64) type name extents;                                                                \
+    static _Alignas(64) type name extents;                                                         \
     hr_share_(name, sizeof name)
 #define HR_FIRST_THREADS_(t, count)                                                                \
     for (int32_t hr_turn_ = 0, t HR_UNUSED_; (t = hr_next_thread_(hr_turn_, count)) >= 0;          \

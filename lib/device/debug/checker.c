@@ -130,7 +130,8 @@ static void on_access(const void *address, size_t bytes, int32_t kind) {
     const char *verb = reading ? "reads" : kind == HR_ACCESS_WRITE_ ? "writes" : "updates";
     const range stack = {(uintptr_t)__builtin_frame_address(0), state.stack_top};
     const bool local = within(stack, (uintptr_t)address);
-    const hr_region *region = local ? find_shared((uintptr_t)address) : hr_region_find(address);
+    const hr_region *shared = find_shared((uintptr_t)address);
+    const hr_region *region = shared || local ? shared : hr_region_find(address);
     if (region) {
         const char *problem = check_region(region, address, bytes, kind);
         if (problem)
