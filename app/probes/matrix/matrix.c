@@ -28,8 +28,7 @@ static timing_plan burst(const task *work) {
 
 /* `least` is the time of one repeat, as far as it is known. */
 static timing_plan sustained(const task *work, double least) {
-    const bool brief = work->quick || !work->on_gpu;
-    const double seconds = work->quick ? 0.014 : brief ? 0.05 : work->in_survey ? 0.23 : 1;
+    const double seconds = work->quick ? 0.014 : !work->on_gpu ? 0.04 : work->in_survey ? 0.23 : 1;
     const double count = fmax(7, fmin(seconds / fmax(least, 2e-3), 42));
     return (timing_plan){.sample_seconds = seconds / count,
                          .seconds = 1e-6,
@@ -162,6 +161,9 @@ static outcome record_headline(probe *p, const trial *best, double cublas, doubl
     return task_record(p->work, &figure.line);
 }
 
+/* OpenMP's idle threads spin for some 20 ms, and one that shares a real core halves AMX's rate. */
+static const timing_plan outlasting = {.seconds = 1e-6, .min_samples = 35};
+
 static outcome measure_headline(probe *p, trial *best) {
     task *work = p->work;
     trial alone = {0};
@@ -171,7 +173,7 @@ static outcome measure_headline(probe *p, trial *best) {
     TRY(bench_load(&p->table, best->op, false));
     TRY(bench_time(&p->table, best->shape, sustained(work, 0), best));
     if (!work->on_gpu && work->info.units > 1)
-        TRY(bench_time(&p->table, (arrangement){1, 1, best->shape.chains}, burst(work), &alone));
+        TRY(bench_time(&p->table, (arrangement){1, 1, best->shape.chains}, outlasting, &alone));
     return record_headline(p, best, cublas, trial_per_clock(&alone));
 }
 
