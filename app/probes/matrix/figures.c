@@ -57,7 +57,7 @@ static void add_setting(record *line, const char *name, int32_t value) {
 }
 
 void figure_of_rate(matrix_figure *made, const task *work, const trial *result, bool zeros,
-                    const char *axis, bool shared) {
+                    const char *axis) {
     const instruction *op = result->op;
     record *line = &made->line;
     figure_name(made, op->format, family_names[op->family]);
@@ -74,6 +74,8 @@ void figure_of_rate(matrix_figure *made, const task *work, const trial *result, 
         add_setting(line, "chains", result->shape.chains);
     }
     const double per_clock = work->hardware->matrix_per_clock[op->format] * (op->sparse ? 2 : 1);
+    /* Timing one core alone would not show it: even an idle spin beside AMX halves its rate. */
+    const bool shared = !work->on_gpu && team_shares_cores(trial_per_clock(result), per_clock);
     line->limit = team_clock_limit(work, shared, per_clock, matrix_formats[op->format].operation,
                                    result->measured.clock_hz, &made->basis);
 }

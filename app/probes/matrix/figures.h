@@ -17,9 +17,9 @@ void fields_add(field *list, field item);
 /* Only what identifies a format's figure, as a skip needs. `instruction_name` may be NULL. */
 void figure_name(matrix_figure *made, matrix_format format, const char *instruction_name);
 
-/* `axis` is NULL, "warps" or "chains". `shared` is as in team_clock_limit. */
+/* `axis` is NULL, "warps" or "chains". */
 void figure_of_rate(matrix_figure *made, const task *work, const trial *result, bool zeros,
-                    const char *axis, bool shared);
+                    const char *axis);
 
 /* From a trial of one chain in one team of warps. */
 void figure_of_latency(matrix_figure *made, const trial *result);

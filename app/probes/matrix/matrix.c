@@ -28,7 +28,7 @@ static timing_plan burst(const task *work) {
 
 /* `least` is the time of one repeat, as far as it is known. */
 static timing_plan sustained(const task *work, double least) {
-    const double seconds = work->quick ? 0.014 : !work->on_gpu ? 0.04 : work->in_survey ? 0.23 : 1;
+    const double seconds = work->quick ? 0.014 : !work->on_gpu ? 0.06 : work->in_survey ? 0.23 : 1;
     const double count = fmax(7, fmin(seconds / fmax(least, 2e-3), 42));
     return (timing_plan){.sample_seconds = seconds / count,
                          .seconds = 1e-6,
@@ -42,8 +42,8 @@ static arrangement fullest(const task *work, const instruction *op) {
 
 static outcome record_rate(probe *p, const trial *result, bool zeros, const char *axis) {
     matrix_figure figure;
-    figure_of_rate(&figure, p->work, result, zeros, axis, false);
-    /* Only the headline is tested for shared cores, and the chip's limit may be another unit's. */
+    figure_of_rate(&figure, p->work, result, zeros, axis);
+    /* A CPU's limit is that of its best instruction alone. */
     if (!p->work->on_gpu)
         figure.line.limit = (limit){0};
     return task_record(p->work, &figure.line);
@@ -144,37 +144,28 @@ static phrase title_of(matrix_format format) {
     return text_format("%s matrix", matrix_formats[format].title);
 }
 
-/* `alone` is the rate in each cycle of a CPU core that runs alone. It and `cublas` may be 0. */
-static outcome record_headline(probe *p, const trial *best, double cublas, double alone) {
+/* `cublas` is 0 if it was not measured. */
+static outcome record_headline(probe *p, const trial *best, double cublas) {
     const phrase title = title_of(best->op->format);
     matrix_figure figure;
-    figure_of_rate(&figure, p->work, best, false, NULL,
-                   team_shares_cores(trial_per_clock(best), alone));
+    figure_of_rate(&figure, p->work, best, false, NULL);
     figure.line.headline = figure.line.roof = title.text;
     if (cublas > 0)
         fields_add(figure.line.details, NUMBER("cublas", cublas));
-    if (alone > 0)
-        fields_add(figure.line.details, NUMBER("per_clock_on_one_core_alone", alone));
     if (cublas > 1.1 * speed_of(best))
         figure.line.warning = "cuBLAS is faster, so this roof is too low: the card may have an "
                               "instruction that this build lacks";
     return task_record(p->work, &figure.line);
 }
 
-/* OpenMP's idle threads spin for some 20 ms, and one that shares a real core halves AMX's rate. */
-static const timing_plan outlasting = {.seconds = 1e-6, .min_samples = 35};
-
 static outcome measure_headline(probe *p, trial *best) {
     task *work = p->work;
-    trial alone = {0};
     double cublas = 0;
     if (work->on_gpu)
         TRY(measure_product(p, best, &cublas));
     TRY(bench_load(&p->table, best->op, false));
     TRY(bench_time(&p->table, best->shape, sustained(work, 0), best));
-    if (!work->on_gpu && work->info.units > 1)
-        TRY(bench_time(&p->table, (arrangement){1, 1, best->shape.chains}, outlasting, &alone));
-    return record_headline(p, best, cublas, trial_per_clock(&alone));
+    return record_headline(p, best, cublas);
 }
 
 static phrase why_absent(const task *work, matrix_format format) {
