@@ -12,6 +12,7 @@ from pathlib import Path
 from common import BUILD, Record, headline, measure, output_of
 
 ROOFS = "memory.read memory.write memory.copy memory.triad compute.fp64 compute.fp32 compute.fp16"
+ROOFS += " matrix.fp64 matrix.tf32 matrix.bf16 matrix.fp16 matrix.fp8 matrix.int8"
 
 
 def survey(folder: Path, *options: str) -> list[Record]:
