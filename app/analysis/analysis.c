@@ -33,7 +33,8 @@ phrase analysis_origin(const analysis *whole) {
 }
 
 bool row_is_key(const row *line) {
-    return line->typical->headline || line->typical->status != FIGURE_OK;
+    return line->typical->headline ||
+           (line->typical->status != FIGURE_OK && !is_compared(line->typical));
 }
 
 double axis_value(const figure *point) {
@@ -267,6 +268,7 @@ static void arrange_group(analysis *whole, group *devices) {
         finish_row(memory, devices, devices->rows.items[i]);
     choose_drawn(memory, devices);
     add_insights(whole, devices);
+    add_comparisons(whole, devices);
 }
 
 void analysis_create(const results *source, analysis *made) {

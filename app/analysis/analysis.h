@@ -2,6 +2,7 @@
 #ifndef APP_ANALYSIS_ANALYSIS_H
 #define APP_ANALYSIS_ANALYSIS_H
 
+#include "analysis/comparison.h"
 #include "analysis/verdict.h"
 #include "results/saved.h"
 
@@ -53,8 +54,9 @@ typedef struct group {
     LIST_OF(member *) members;
     LIST_OF(const member *) drawn; /* the few whose charts are shown; at least one */
     LIST_OF(row *) rows;
-    LIST_OF(standing) standings; /* of the first of `drawn`, as are the insights */
+    LIST_OF(standing) standings; /* of the first of `drawn`, as are the next two */
     text_list insights;
+    LIST_OF(comparison *) comparisons;
 } group;
 
 typedef struct analysis {
@@ -92,5 +94,6 @@ const figure *binding_roof(const member *device, const figure *workload);
 /* The steps of analysis_create that have files of their own. */
 void add_findings(analysis *whole);
 void add_insights(analysis *whole, group *devices);
+void add_comparisons(analysis *whole, group *devices);
 
 #endif

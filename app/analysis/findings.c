@@ -186,12 +186,20 @@ static void check_points(collector *found, const member *device) {
     }
 }
 
+/* A compared form has no headline, and its table gives the other parameters. */
+static const char *title_of(pool *memory, const row *line) {
+    const char *form = fields_text(line->typical->params, "form");
+    return form && is_compared(line->typical) ? pool_format(memory, "The product in %s", form)
+                                              : line->title;
+}
+
 static void check_group(collector *found, const group *devices) {
     for (size_t i = 0; i < devices->rows.count; i++) {
         const row *line = devices->rows.items[i];
+        const char *title = title_of(found->memory, line);
         for (size_t j = 0; j < line->figures.count; j++) {
-            check_verdict(found, line, line->title, line->figures.items[j], "figure");
-            check_warnings(found, line->title, line->figures.items[j]);
+            check_verdict(found, line, title, line->figures.items[j], "figure");
+            check_warnings(found, title, line->figures.items[j]);
         }
         check_stragglers(found, line);
     }

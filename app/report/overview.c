@@ -78,7 +78,10 @@ static void put_device_card(const page *to, const group *devices) {
     markup(to->out, "<ul class='insights'>\n");
     for (size_t i = 0; i < devices->insights.count; i++)
         markup(to->out, "<li>%s</li>\n", devices->insights.items[i]);
-    markup(to->out, "</ul></section>\n");
+    markup(to->out, "</ul>\n");
+    for (size_t i = 0; i < devices->comparisons.count; i++)
+        put_comparison_table(to, devices->comparisons.items[i]);
+    markup(to->out, "</section>\n");
 }
 
 /* Says how much was checked, since a figure without a limit cannot be found wanting. */

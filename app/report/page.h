@@ -21,6 +21,7 @@ void put_roofline(const page *to, const member *device);
 void put_curves(const page *to, const member *device);
 
 void put_figure_table(const page *to, const group *devices);
+void put_comparison_table(const page *to, const comparison *table);
 void put_method_table(const page *to, const group *devices);
 void put_machine(const page *to, const saved_run *run);
 

@@ -11,6 +11,7 @@
 enum { WIDTH = 100, INDENT = 2, GAP = 2 };
 enum { WIDEST_TITLE = 38, VALUE_WIDTH = 14, SPREAD_WIDTH = 6, SHARE_WIDTH = 8 };
 enum { AXIS_WIDTH = 10, POINT_WIDTH = 17, CURVES_ABREAST = 5 };
+enum { FORM_WIDTH = 9, COMPARED_WIDTH = 14 };
 
 static const char BOLD[] = "1", DIM[] = "2";
 static const char *const tone_colors[] = {
@@ -201,12 +202,44 @@ static void put_sweep(screen *to, const member *device, const sweep *family) {
     }
 }
 
+static size_t compared_end(size_t column) {
+    return INDENT + FORM_WIDTH + (column + 1) * COMPARED_WIDTH;
+}
+
+static void put_compared(screen *to, const compared_form *form) {
+    put(to, INDENT, NULL, form->name);
+    for (size_t i = 0; i < COMPARED_COLUMNS; i++) {
+        const compared_cell cell = form->cells[i];
+        put_right(to, compared_end(i), tone_colors[cell.tone], cell.text ? cell.text : "-");
+    }
+    put_line(to, compared_end(COMPARED_COLUMNS - 1) + GAP, DIM, form->remark);
+}
+
+static void put_comparison(screen *to, const comparison *table) {
+    end_line(to);
+    put_line(to, INDENT, BOLD, table->title);
+    if (table->forms.count > 0) {
+        put(to, INDENT, DIM, "Form");
+        for (size_t i = 0; i < COMPARED_COLUMNS; i++)
+            put_right(to, compared_end(i), DIM, table->headings[i]);
+        end_line(to);
+        for (size_t i = 0; i < table->forms.count; i++)
+            put_compared(to, table->forms.items[i]);
+        put_line(to, INDENT, DIM, table->legend);
+        end_line(to);
+    }
+    for (size_t i = 0; i < table->conclusions.count; i++)
+        put_line(to, INDENT, BOLD, table->conclusions.items[i]);
+}
+
 static void put_group(screen *to, layout at, const group *devices) {
     const phrase summary = device_summary(devices->members.items[0]->device);
     end_line(to);
     put(to, 0, BOLD, devices->title);
     put_line(to, 0, DIM, *summary.text ? text_format(" (%s)", summary.text).text : "");
     put_table(to, at, devices);
+    for (size_t i = 0; i < devices->comparisons.count; i++)
+        put_comparison(to, devices->comparisons.items[i]);
     for (size_t i = 0; to->style.all && i < devices->drawn.count; i++)
         for (size_t j = 0; j < devices->drawn.items[i]->sweeps.count; j++)
             put_sweep(to, devices->drawn.items[i], devices->drawn.items[i]->sweeps.items[j]);

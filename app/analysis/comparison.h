@@ -1,0 +1,30 @@
+/* One run of the precision workload as a table: a line for each form, and what to choose. */
+#ifndef APP_ANALYSIS_COMPARISON_H
+#define APP_ANALYSIS_COMPARISON_H
+
+#include "analysis/verdict.h"
+
+/* The error and two speeds, or the errors predicted for three cards. */
+enum { COMPARED_COLUMNS = 3 };
+
+typedef struct compared_cell {
+    const char *text; /* NULL if there is no such figure */
+    tone tone;
+} compared_cell;
+
+typedef struct compared_form {
+    const char *name, *remark;
+    compared_cell cells[COMPARED_COLUMNS];
+} compared_form;
+
+typedef struct comparison {
+    const char *title, *legend;
+    const char *headings[COMPARED_COLUMNS];
+    LIST_OF(compared_form *) forms;
+    text_list conclusions;
+} comparison;
+
+/* Whether the figure has its place in such a table. */
+bool is_compared(const figure *entry);
+
+#endif
