@@ -20,7 +20,8 @@ typedef enum hr_status {
     HR_ERROR_MEMORY = 2,      /* not enough host or device memory */
     HR_ERROR_UNAVAILABLE = 3, /* not built, no driver, no such device, or no code for it */
     HR_ERROR_DEVICE = 4,      /* the device or its driver failed, or `debug` caught a fault */
-    HR_ERROR_COMM = 5         /* communication failed, or another rank did */
+    HR_ERROR_COMM = 5,        /* communication failed, or another rank did */
+    HR_ERROR_STALE = 6        /* hr_halo_verify found a ghost that differs from its owner */
 } hr_status;
 
 /* The cause of this thread's latest failed call, or "". The library owns the text, which lasts

@@ -4,6 +4,7 @@
 #define HEADROOM_PRIVATE_H
 
 #include <headroom/device.h>
+#include <headroom/halo.h>
 #include <stdbool.h>
 
 /* A monotonic clock. */
@@ -43,5 +44,19 @@ hr_status hr_gpu_kernel_describe(hr_device *device, const hr_kernel *kernel,
 
 /* Queues the migration of managed memory. */
 hr_status hr_gpu_prefetch(hr_stream *stream, void *memory, uint64_t bytes, bool to_device);
+
+/* The name of transport `index`, or NULL past the last. */
+const char *hr_halo_transport_name(int32_t index);
+
+typedef struct hr_halo_phases {
+    double pack; /* packing, and the copies between this rank's own domains */
+    double wait; /* for the slowest rank to have packed */
+    double wire; /* copies to and from the host, and the messages */
+    double unpack;
+} hr_halo_phases;
+
+/* One exchange, with a wait after each phase, timed on the host in seconds. Collective. */
+hr_status hr_halo_time_phases(hr_halo *halo, hr_stream *stream, void *const data[],
+                              hr_halo_phases *phases);
 
 #endif
