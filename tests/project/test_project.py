@@ -7,7 +7,6 @@ import subprocess
 
 from harness import BUILD, SOURCE, ProgramTest, has_gpu
 
-
 # What libheadroom_mpi needs of libheadroom.
 FOR_MPI = {"hr_comm_fail_"}
 
