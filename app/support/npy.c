@@ -10,7 +10,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { MAGIC_BYTES = 6, MAX_HEADER = 10000 };
+enum { MAGIC_BYTES = 6, MAX_HEADER = 10000, ENOUGH_RECORDS = 100 };
 
 #define REFUSE(file, format, ...) FAIL(OUTCOME_BAD_INPUT, "%s: " format, (file)->name, __VA_ARGS__)
 
@@ -96,9 +96,54 @@ static bool is_text(const char *start, size_t bytes) {
     return bytes >= 32 || (bytes > 0 && start[bytes - 1] == '\n');
 }
 
+/* What the file is, if it starts as a known container does; or NULL. */
+static const char *container_of(const char *start) {
+    static const struct {
+        const char *mark;
+        size_t bytes;
+        const char *kind;
+    } known[] = {{"PK\3\4", 4, "a zip or .npz archive"},
+                 {"\x89HDF\r\n", 6, "HDF5 or NetCDF-4"},
+                 {"CDF\1", 4, "NetCDF"},
+                 {"CDF\2", 4, "NetCDF"},
+                 {"CDF\5", 4, "NetCDF"},
+                 {"MATLAB ", 7, "a MAT-file"},
+                 {"GRIB", 4, "GRIB"},
+                 {"\x1f\x8b\x08\0", 4, "compressed by gzip"},
+                 {"\x1f\x8b\x08\x08", 4, "compressed by gzip"},
+                 {"\xfd\x37zXZ", 5, "compressed by xz"},
+                 {"\x28\xb5\x2f\xfd", 4, "compressed by zstd"}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (memcmp(start, known[i].mark, known[i].bytes) == 0)
+            return known[i].kind;
+    return NULL;
+}
+
+/* A Fortran record's length; 0 if it cannot be read. The parts of a long record have a sign. */
+static int64_t record_mark(FILE *stream, int64_t at, bool swapped) {
+    uint32_t bits = 0;
+    if (fseeko(stream, at, SEEK_SET) != 0 || fread(&bits, sizeof bits, 1, stream) != 1)
+        return 0;
+    return llabs((int32_t)(swapped ? __builtin_bswap32(bits) : bits));
+}
+
+/* Fortran's sequential files have each record's length before and after it. */
+static bool has_records(FILE *stream, int64_t length, bool swapped) {
+    int64_t at = 0;
+    for (int seen = 0; at < length && seen < ENOUGH_RECORDS; seen++) {
+        const int64_t bytes = record_mark(stream, at, swapped);
+        if (bytes == 0 || record_mark(stream, at + 4 + bytes, swapped) != bytes)
+            return false;
+        at += bytes + 8;
+    }
+    return at > 0;
+}
+
 static outcome take_as_raw(npy_file *file, const char *start, size_t seen, int64_t length) {
     if (is_text(start, seen))
         return REFUSE(file, "%s", "it is text; give a .npy file or raw little-endian doubles");
+    if (has_records(file->stream, length, false) || has_records(file->stream, length, true))
+        return REFUSE(file, "%s", "it holds Fortran's record marks; write it with access='stream'");
     if (length % 8 != 0)
         return REFUSE(
             file, "its length, %" PRId64 " bytes, is not a whole number of 8-byte doubles", length);
@@ -116,8 +161,8 @@ outcome npy_open_stream(FILE *stream, const char *name, bool raw_too, npy_file *
         return REFUSE(file, "cannot read it: %s", strerror(errno));
     const int64_t length = ftello(stream);
     const char *extension = strrchr(name, '.');
-    if (memcmp(start, "PK\3\4", 4) == 0)
-        return REFUSE(file, "%s", "it is a zip or .npz archive; save one array with numpy.save");
+    if (container_of(start))
+        return REFUSE(file, "it is %s; save one array with numpy.save", container_of(start));
     if (memcmp(start, "\x93NUMPY", MAGIC_BYTES) != 0)
         return raw_too && !(extension && strcasecmp(extension, ".npy") == 0)
                    ? take_as_raw(file, start, seen, length)

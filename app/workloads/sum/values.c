@@ -3,6 +3,7 @@
 #include "workloads/sum/summing.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 static const struct {
@@ -59,6 +60,17 @@ static outcome record_error(summing *s, int m, const double totals[BATCH]) {
     return task_record(s->work, &figure);
 }
 
+/* A raw file has no header, so the count and the type are the user's check on how it was read. */
+static phrase say_terms(const summing *s) {
+    const phrase terms = text_format("%" PRId64 " term%s", s->total, s->total == 1 ? "" : "s");
+    if (!s->input)
+        return text_format("%s, uniform in (-1, 1)", terms.text);
+    if (s->input->data_start == 0)
+        return text_format("%s, read as raw little-endian doubles", terms.text);
+    return text_format("%s of float%d%s", terms.text, 8 * s->input->item_bytes,
+                       s->input->item_bytes < 8 ? ", widened to doubles for every method" : "");
+}
+
 static const char *why_no_value(const double totals[BATCH]) {
     if (isnan(totals[EXACT]))
         return "the sum is NaN: the input holds a NaN, or both infinities";
@@ -73,16 +85,18 @@ outcome summing_record_values(summing *s) {
     TRY(reduce(s, totals));
     if (job_get()->connected && job_get()->rank != 0)
         return OUTCOME_OK;
-    const phrase bits = text_format("%a", totals[EXACT]);
+    const phrase bits = text_format("%a", totals[EXACT]), terms = say_terms(s);
     record figure = summing_record(s, "sum.value", "1");
     figure.headline = "Exact sum";
     if (why_no_value(totals))
-        return task_skip(s->work, &figure, why_no_value(totals));
+        return task_skip(s->work, &figure,
+                         text_format("%s (%s)", why_no_value(totals), terms.text).text);
     figure.value = totals[EXACT];
     figure.counted.method = "the true sum, rounded once to the nearest double";
     figure.verified = "exactly, against integer totals of the mantissas of each exponent";
     figure.details[0] = TEXT("hex", bits.text);
     figure.details[1] = NUMBER("digits", 17);
+    figure.details[2] = TEXT("summary", terms.text);
     TRY(task_record(s->work, &figure));
     for (int m = 0; m < STRAY_METHODS; m++)
         TRY(record_error(s, m, totals));

@@ -1,5 +1,7 @@
 """headroom workload sum, against Python's exact fractions."""
 
+import gzip
+import lzma
 import math
 import os
 import random
@@ -23,6 +25,11 @@ def npy(values, descr="<f8", shape=None, fortran=False, version=1):
 
 def raw(values):
     return struct.pack(f"<{len(values)}d", *values)
+
+
+def fortran_record(data, order="<"):
+    mark = struct.pack(f"{order}i", len(data))
+    return mark + data + mark
 
 
 def pairwise(values):
@@ -104,6 +111,20 @@ class Sum(ProgramTest):
             named(lines, "sum.error", method="plain", measure="absolute")[0]["value"], 1
         )
 
+    def test_doubles_that_begin_like_a_fortran_record_are_summed(self):
+        for values in [[0.0] * 3, [1 + 2.0**-50] * 3, [1.0] * 400]:
+            self.assertEqual(self.value(raw(values), name="x.bin")["value"], math.fsum(values))
+
+    def test_the_terminal_says_how_the_file_was_read(self):
+        for name, content, words in [
+            ("x.bin", struct.pack("<4f", 1, 2, 3, 4), "2 terms, read as raw little-endian doubles"),
+            ("x.bin", raw([math.nan]), "1 term, read as raw"),
+            ("x.npy", npy([1, 2, 3], descr=">f4"), "3 terms of float32, widened to doubles"),
+        ]:
+            (self.folder / name).write_bytes(content)
+            shown = self.headroom("workload", "sum", "--quick", "--input", name).stdout
+            self.assertIn(words, " ".join(shown.split()))
+
     def test_a_bad_file_is_named_as_such(self):
         good = npy([1.0, 2.0, 3.0])
         for name, content, words in [
@@ -117,6 +138,12 @@ class Sum(ProgramTest):
             ("x.npy", npy([1.0], shape=(2**40, 2**40)), "shape"),
             ("x.npy", npy([1.0], shape=(2**40,)), "length is wrong"),
             ("x.npz", b"PK\3\4" + b"\0" * 12, "archive"),
+            ("x.h5", b"\x89HDF\r\n\x1a\n" + raw([1.0]), "HDF5"),
+            ("x.nc", b"CDF\2\0\0\0\0" + raw([1.0]), "NetCDF"),
+            ("x.gz", gzip.compress(raw([1.0])), "gzip"),
+            ("x.xz", lzma.compress(raw([1.0])), "xz"),
+            ("fort.10", fortran_record(raw([1.0, 2.0])), "record marks"),
+            ("fort.11", fortran_record(bytes(4), ">") + fortran_record(bytes(12), ">"), "marks"),
         ]:
             with self.subTest(words):
                 (self.folder / name).write_bytes(content)
