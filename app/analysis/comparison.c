@@ -112,6 +112,9 @@ static void add_rate(const draft *made, const figure *entry) {
             line->cells[i + 1] =
                 (compared_cell){pool_text(made->memory, say_value(rates[i], entry->unit).text),
                                 line->cells[0].tone};
+    const phrase share = text_format("%s of peak", say_percent(share_of_limit(entry)).text);
+    if (!isnan(share_of_limit(entry)))
+        line->remark = pool_text(made->memory, say_joined(share.text, "; ", line->remark).text);
     add_remark(made, line, is_noisy(entry) ? "noisy" : NULL);
 }
 
@@ -159,7 +162,7 @@ static const char *legend_of(const draft *made, const figure *entry) {
         elements < all ? "from a sample of" : "over all", say_number(elements).text,
         card_of(entry) ? "It comes from a model of each card, and was not measured."
                        : "Speed: 2mnk over the time of the products; overall, with the conversion "
-                         "from fp64 too.");
+                         "from fp64 too. Peak: the format's, shared among a split's products.");
 }
 
 static comparison table_for(pool *memory, const figure *first) {

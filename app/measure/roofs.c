@@ -18,6 +18,9 @@ static double nominal(const hardware *chip, const char *name) {
     for (int kind = 0; kind < ARITHMETIC_COUNT; kind++)
         if (strcmp(name, arithmetic_records[kind]) == 0)
             return chip->per_clock[kind] * chip->units * chip->max_clock_hz;
+    for (int format = 0; format < MATRIX_FORMAT_COUNT; format++)
+        if (strcmp(name, matrix_records[format]) == 0)
+            return chip->matrix_per_clock[format] * chip->units * chip->max_clock_hz;
     if (strncmp(name, "memory.", 7) == 0)
         return chip->memory_speed;
     return strncmp(name, "transfer.", 9) == 0 ? chip->link_speed : 0;

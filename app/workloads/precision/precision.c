@@ -140,6 +140,7 @@ const entry precision_workload = {
             "normal matrices.",
     .options = precision_options,
     .runs_on_debug = true,
+    .time_limit = 120,
     .record_name = "precision.error",
     .record_unit = "1",
     .prepare = prepare,

@@ -34,15 +34,29 @@ static outcome record_error(const ledger *book, const product_form *form, const 
     return task_record(book->work, &line);
 }
 
+/* The record of the peak that bounds a form's products. */
+static const char *roof_of(const product_form *form) {
+    static const char *const roofs[] = {
+        [FORMAT_FP16] = "matrix.fp16",   [FORMAT_BF16] = "matrix.bf16",
+        [FORMAT_TF32] = "matrix.tf32",   [FORMAT_E4M3] = "matrix.fp8",
+        [FORMAT_E5M2] = "matrix.fp8",    [FORMAT_FP32] = "compute.fp32",
+        [ENCODING_INT8] = "matrix.int8", [ENCODING_FP64] = "matrix.fp64"};
+    return roofs[form->types[SIDE_A]];
+}
+
 static outcome record_rate(const ledger *book, const product_form *form, const form_speed *speed) {
     const factors *pair = book->sample->pair;
     const phrase version = cublas_version();
     record line = record_of(book, "precision.rate", "FLOP/s", TEXT("form", form->name));
+    part_product products[MAX_PRODUCTS];
     line.timing = &speed->products;
-    line.work = line.counted.operations =
+    line.work =
         2 * (double)pair->side[SIDE_A].lines * (double)pair->side[SIDE_B].lines * (double)pair->k;
-    line.counted.method = "2mnk, without padding and however many products the form takes, over "
-                          "the time of cuBLAS's products; converting the inputs is left out";
+    line.counted.operations = line.work * (double)form_products(form, products);
+    line.bound.operations = roof_of(form);
+    line.counted.method =
+        "2mnk, without padding or conversion, over the time of cuBLAS's products; "
+        "the operations and the limit count each product of a split";
     line.verified = "every element is written, and those judged match the product of the rounded "
                     "inputs within the worst rounding";
     line.details[0] = NUMBER("with_conversion", line.work / speed->seconds_with_conversion);

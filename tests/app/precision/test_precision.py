@@ -1,12 +1,13 @@
 """headroom workload precision, against exact fractions."""
 
+import json
 import math
 import os
 import random
 import struct
 from fractions import Fraction
 
-from harness import ProgramTest, has_gpu, named, parse_lines
+from harness import SOURCE, ProgramTest, has_gpu, named, parse_lines
 
 FORMS = (
     "fp64 fp32 tf32x3 bf16x6 fp16x3 bf16x3 tf32 fp16 fp16-scaled bf16 e4m3 e4m3-scaled e5m2-e4m3 "
@@ -263,10 +264,25 @@ class Shown(PrecisionTest):
         best = max(
             (named(lines, "precision.rate", form=f)[0] for f in good), key=lambda r: r["value"]
         )
-        self.assertEqual(best["counted"]["operations"], 2 * 70 * 300 * 33)
+        products = int(best["params"]["form"].partition("x")[2] or 1)
+        self.assertEqual(best["counted"]["operations"], products * 2 * 70 * 300 * 33)
         self.assertIn(f"fastest form within 0.001 is {best['params']['form']}", shown.stdout)
         shown = self.headroom(*self.FILES, "--quick", "--tolerance", "1e-30")
         self.assertIn("No form is within 1e-30.", shown.stdout)
+
+    def test_a_survey_runs_it_when_named(self):
+        self.assertRegex(self.headroom("survey", "--help").stdout, "unless --only .* precision")
+        shown = self.headroom("survey", "--quick", "--only", "precision", "--device", "cpu").stdout
+        self.assertIn("Predicted within 1e-05 on H100", shown)
+
+    def test_a_speed_stands_beside_its_peak(self):
+        lines = parse_lines((SOURCE / "tests/fuzz/results/precision.jsonl").read_text())
+        rate = named(lines, "precision.rate", form="bf16x3")[0]
+        rate["limit"] = {"value": 4 * rate["value"], "kind": "hardware"}
+        (self.folder / "r.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+        shown = self.headroom("report", "r.jsonl").stdout
+        self.assertRegex(shown, r"bf16x3 .*TFLOP/s +25% of peak\n")
+        self.assertNotRegex(shown, r"fp64 .*% of peak")
 
     def test_a_gpu_without_cublas_gets_the_reason_and_predictions(self):
         self.need_gpu()

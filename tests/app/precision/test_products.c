@@ -147,12 +147,36 @@ static void the_fastest_within_the_tolerance_is_chosen(void **state) {
     json_decref(lines);
 }
 
+static outcome record_on_an_h100(fixture *f) {
+    static const hardware h100 = {.units = 132,
+                                  .max_clock_hz = 1.98e9,
+                                  .per_clock = {[FP32] = 256},
+                                  .matrix_per_clock = {256, 2048, 4096, 4096, 8192, 8192}};
+    f->on.work->hardware = &h100;
+    return record_made_up_speeds(f);
+}
+
+/* TFLOP/s at 1.98 GHz. NVIDIA's sheet has 67 and 67, and at 1.83 GHz 494.7, 989.5 and 1979. */
+static void each_speed_is_held_against_its_formats_peak(void **state) {
+    (void)state;
+    static const double peaks[FORM_COUNT] = {66.9,       66.9,  535.3 / 3, 1070.5 / 6, 1070.5 / 3,
+                                             1070.5 / 3, 535.3, 1070.5,    1070.5,     1070.5,
+                                             2141,       2141,  2141,      2141,       2141};
+    json_t *lines = run_with(record_on_an_h100, OUTCOME_OK);
+    for (size_t i = 0; i < FORM_COUNT; i++) {
+        const json_t *most = json_object_get(json_array_get(lines, 2 * i + 1), "limit");
+        assert_near(json_number_value(json_object_get(most, "value")) / 1e12, peaks[i], 0.1);
+    }
+    json_decref(lines);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_converts_as_the_host_does),
         cmocka_unit_test(a_product_never_written_is_seen),
         cmocka_unit_test(a_wrong_product_gets_no_speed),
-        cmocka_unit_test(the_fastest_within_the_tolerance_is_chosen)};
+        cmocka_unit_test(the_fastest_within_the_tolerance_is_chosen),
+        cmocka_unit_test(each_speed_is_held_against_its_formats_peak)};
     test_device_open(argc, argv);
     return test_device_close(cmocka_run_group_tests(tests, NULL, NULL));
 }
