@@ -71,16 +71,36 @@ static outcome take_sample(const timer *t, double *seconds) {
     return OUTCOME_OK;
 }
 
+static bool is_short(const timer *t, double seconds, double share) {
+    return seconds < share * t->plan.sample_seconds && t->repeats < t->plan.max_repeats;
+}
+
+/* Raises the repeats until a sample is long enough. `seconds` is the last sample, before and after.
+ */
+static outcome lengthen(timer *t, double *seconds) {
+    while (is_short(t, *seconds, 0.7)) {
+        const double growth = fmin(t->plan.sample_seconds / *seconds, 1000);
+        t->repeats = (int64_t)fmin(ceil((double)t->repeats * growth), (double)t->plan.max_repeats);
+        TRY(take_sample(t, seconds));
+    }
+    return OUTCOME_OK;
+}
+
 /* The first run loads code and faults pages in, and is thrown away. The last is a true sample. */
 static outcome warm_up(timer *t, double *seconds) {
     TRY(take_sample(t, seconds));
-    for (;;) {
-        TRY(take_sample(t, seconds));
-        if (*seconds >= 0.7 * t->plan.sample_seconds || t->repeats >= t->plan.max_repeats)
-            return OUTCOME_OK;
-        const double growth = fmin(t->plan.sample_seconds / *seconds, 1000);
-        t->repeats = (int64_t)fmin(ceil((double)t->repeats * growth), (double)t->plan.max_repeats);
-    }
+    TRY(take_sample(t, seconds));
+    return lengthen(t, seconds);
+}
+
+/* A stall in the warm-up passes for work, and leaves so few repeats that the launch is what gets
+ * timed. A far shorter sample shows that, and the samples then start again. */
+static outcome take_next_sample(timer *t, timing *measured, double *seconds) {
+    TRY(take_sample(t, seconds));
+    if (!is_short(t, *seconds, 0.25))
+        return OUTCOME_OK;
+    measured->count = 0;
+    return lengthen(t, seconds);
 }
 
 static bool has_enough(const timer *t, const timing *measured, double elapsed) {
@@ -121,7 +141,7 @@ outcome task_time(task *work, const timing_plan *plan, timing *measured) {
         measured->seconds[measured->count++] = seconds / (double)t.repeats;
         if (has_enough(&t, measured, slowest(&t, hr_clock_seconds() - start)))
             break;
-        TRY(take_sample(&t, &seconds));
+        TRY(take_next_sample(&t, measured, &seconds));
     }
     measured->median = samples_median(measured->seconds, measured->count);
     if (!plan->watch_clock || plan->collective || work->info.kind == HR_DEVICE_DEBUG)

@@ -4,7 +4,7 @@
 
 typedef struct made_up {
     int64_t calls, repeats;
-    double wobble;
+    double wobble, stall, launch;
     timing measured;
 } made_up;
 
@@ -15,10 +15,11 @@ static outcome count_call(void *state, int64_t repeats) {
     return OUTCOME_OK;
 }
 
-/* A microsecond a repeat, after a first call that takes a second. */
+/* A microsecond a repeat, after a first call that takes a second. The second call may stall. */
 static double made_up_seconds(void *state) {
     const made_up *m = state;
-    return m->calls == 1 ? 1 : 1e-6 * (double)m->repeats * (1 + m->wobble * (double)(m->calls % 3));
+    const double work = 1e-6 * (double)m->repeats * (1 + m->wobble * (double)(m->calls % 3));
+    return m->calls == 1 ? 1 : work + m->launch + (m->calls == 2 ? m->stall : 0);
 }
 
 static outcome time_made_up(task *work, void *state) {
@@ -47,6 +48,23 @@ static void the_first_run_is_dropped_and_steady_samples_end_early(void **state) 
     assert_near(number_at(lines, 0, "value"), 3e6, 1e-6);
     assert_near(number_at(lines, 0, "spread"), 0, 0);
     json_decref(lines);
+}
+
+static void a_stall_in_the_warm_up_does_not_leave_the_launch_to_be_timed(void **state) {
+    (void)state;
+    made_up stalled = {.stall = 4e-3, .launch = 1e-5};
+    json_t *lines = NULL;
+    assert_ok(run_as_task("cpu", time_made_up, &stalled, &lines));
+    assert_near(number_at(lines, 0, "value"), 3e6, 3e4);
+    assert_near(stalled.measured.seconds[0], 1e-6, 1e-8);
+    json_decref(lines);
+}
+
+/* Without one, it would fail at once in a survey that names it. */
+static void every_entry_has_a_time_limit(void **state) {
+    (void)state;
+    for (size_t i = 0; i < entry_count; i++)
+        require(entries[i]->time_limit > 0, "%s has no time limit", entries[i]->name);
 }
 
 static void noisy_samples_go_on_and_show_their_spread(void **state) {
@@ -130,6 +148,8 @@ static void quantiles_and_quantities_read_as_expected(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_run_is_dropped_and_steady_samples_end_early),
+        cmocka_unit_test(a_stall_in_the_warm_up_does_not_leave_the_launch_to_be_timed),
+        cmocka_unit_test(every_entry_has_a_time_limit),
         cmocka_unit_test(noisy_samples_go_on_and_show_their_spread),
         cmocka_unit_test(a_workload_is_held_against_the_roof_that_binds),
         cmocka_unit_test(a_failure_has_a_reason_and_no_value),
