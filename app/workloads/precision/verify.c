@@ -32,7 +32,6 @@ static expected expect_from_floats(const product_form *form, const float *a, con
     const double normal_a = power_of_two(encoding_describe(form->types[SIDE_A]).min_exponent);
     const double normal_b = power_of_two(encoding_describe(form->types[SIDE_B]).min_exponent);
     double value = 0, magnitude = 0;
-#pragma omp simd reduction(+ : value, magnitude)
     for (int64_t i = 0; i < k; i++) {
         value += (double)a[i] * b[i];
         magnitude += aligned_size(a[i], normal_a) * aligned_size(b[i], normal_b);
