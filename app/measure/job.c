@@ -78,9 +78,23 @@ outcome job_remember_command(int argc, char **argv) {
     return OUTCOME_OK;
 }
 
+static int lowest_rank_with(bool condition) {
+    return (int)-job_max(condition ? -self.rank : -self.ranks);
+}
+
+outcome job_share_failure(outcome own) {
+    const outcome worst = (outcome)job_max(own);
+    if (worst == OUTCOME_OK || !self.connected)
+        return worst;
+    char message[1024] = "";
+    snprintf(message, sizeof message, "%s", failure_message());
+    job_mpi_broadcast(message, sizeof message, lowest_rank_with(own == worst));
+    return FAIL(worst, "%s", message);
+}
+
 outcome job_agree(outcome own) {
     const outcome worst = (outcome)job_max(own);
-    const int speaker = (int)-job_max(own == worst ? -self.rank : -self.ranks);
+    const int speaker = lowest_rank_with(own == worst);
     if (worst != OUTCOME_OK && self.rank != speaker)
         failure_set("%s", "");
     return worst;

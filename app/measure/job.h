@@ -11,7 +11,7 @@
 typedef struct job {
     int rank, ranks, local_rank, local_ranks; /* "local" counts on this node */
     bool connected;                           /* by MPI, with more than one rank */
-    hr_comm *comm;                            /* of the connected ranks; NULL alone */
+    hr_comm *comm; /* of MPI's ranks, even one; NULL if MPI has not been started */
     char host[256];
     const char *id; /* the batch system's, or NULL */
     long process;   /* rank 0's id, which stands for a job that has none */
@@ -20,7 +20,7 @@ typedef struct job {
 
 outcome job_remember_command(int argc, char **argv);
 
-/* The first call starts MPI if a launcher started this process among others. Collective then. */
+/* The first call starts MPI if a launcher started this process. Collective then. */
 const job *job_get(void);
 void job_finish(void);
 
@@ -29,8 +29,12 @@ phrase job_mpi_version(void);
 
 void job_barrier(void);
 
-/* Replaces `value` with the largest on any rank. */
+/* The largest `value` on any rank, and the sum over the ranks. */
 double job_max(double value);
+double job_sum(double value);
+
+/* The worst of every rank's outcome, with the message of the lowest rank that has it. */
+outcome job_share_failure(outcome own);
 
 /* The worst of every rank's outcome. The lowest rank that has it keeps its message; the others'
  * become empty, so that a common error is printed once. */

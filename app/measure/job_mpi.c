@@ -6,13 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const job *connected;
-static bool started;
+static const job *started, *connected;
 
 void job_mpi_start(job *self) {
     int provided = 0, ranks = 1;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    started = true;
+    started = self;
+    if (hr_comm_from_mpi(MPI_COMM_WORLD, &self->comm) != HR_OK) {
+        print_notice("%s", hr_error_message());
+        MPI_Abort(MPI_COMM_WORLD, OUTCOME_FAILED);
+    }
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks == 1)
         return;
@@ -22,20 +25,16 @@ void job_mpi_start(job *self) {
     MPI_Comm_size(node, &self->local_ranks);
     MPI_Comm_free(&node);
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
-    if (hr_comm_from_mpi(MPI_COMM_WORLD, &self->comm) != HR_OK) {
-        print_notice("%s", hr_error_message());
-        MPI_Abort(MPI_COMM_WORLD, OUTCOME_FAILED);
-    }
     self->ranks = ranks;
     self->connected = true;
     connected = self;
 }
 
 void job_finish(void) {
-    if (connected)
-        hr_comm_destroy(connected->comm);
-    if (started)
-        MPI_Finalize();
+    if (!started)
+        return;
+    hr_comm_destroy(started->comm);
+    MPI_Finalize();
 }
 
 phrase job_mpi_version(void) {
@@ -57,6 +56,17 @@ double job_max(double value) {
     if (connected)
         MPI_Allreduce(&value, &largest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return largest;
+}
+
+double job_sum(double value) {
+    double sum = value;
+    if (connected)
+        MPI_Allreduce(&value, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return sum;
+}
+
+void job_mpi_broadcast(void *data, int bytes, int root) {
+    MPI_Bcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
 }
 
 /* Asking each rank in turn keeps thousands of messages from arriving at once. */
@@ -106,6 +116,14 @@ void job_barrier(void) {}
 
 double job_max(double value) {
     return value;
+}
+
+double job_sum(double value) {
+    return value;
+}
+
+void job_mpi_broadcast(void *data, int bytes, int root) {
+    (void)data, (void)bytes, (void)root;
 }
 
 outcome job_collect(const char *text, size_t bytes,

@@ -4,7 +4,11 @@
 
 #include "measure/job.h"
 
-/* Starts MPI, and takes the ranks from it if it connects this process to others. */
+/* Starts MPI, makes the communicator, and takes the ranks from it if it connects this process to
+ * others. */
 void job_mpi_start(job *self);
+
+/* For connected ranks alone. */
+void job_mpi_broadcast(void *data, int bytes, int root);
 
 #endif
