@@ -18,6 +18,11 @@ if(HEADROOM_HAVE_MPI)
   target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
   target_link_libraries(headroom_app PRIVATE headroom_mpi_static)
 endif()
+if(HEADROOM_HAVE_METIS)
+  target_include_directories(headroom_app SYSTEM PRIVATE ${HEADROOM_metis_INCLUDE})
+  set_source_files_properties(probes/halo/with_metis.c PROPERTIES
+                              COMPILE_DEFINITIONS HEADROOM_METIS_FILE="${HEADROOM_METIS_FILE}")
+endif()
 
 # Each file becomes `const char embedded_NAME_EXTENSION[]`, ending in a zero byte.
 file(GLOB embedded CONFIGURE_DEPENDS ../data/* report/*.css)

@@ -75,6 +75,18 @@ foreach(name hwloc jansson)
   endif()
 endforeach()
 
+# Only the header is built in. The library is opened at run time, so it must be a shared one.
+set(HEADROOM_METIS AUTO CACHE STRING "Partition graphs with METIS: ON, OFF or AUTO")
+set(metis_found OFF)
+if(HEADROOM_METIS)
+  headroom_find_library(metis metis.h)
+  if(metis_FOUND AND NOT HEADROOM_metis_LIBRARY MATCHES "\\.a$")
+    get_filename_component(HEADROOM_METIS_FILE ${HEADROOM_metis_LIBRARY} REALPATH)
+    set(metis_found ON)
+  endif()
+endif()
+headroom_settle(METIS ${metis_found} "install libmetis-dev, or load a module with libmetis.so")
+
 set(tests_found OFF)
 if(HEADROOM_TESTS)
   headroom_find_library(cmocka cmocka.h)

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "measure/job.h"
 #include "measure/stop.h"
+#include "probes/halo/with_metis.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -30,9 +31,10 @@ static outcome print_overview(void) {
 }
 
 static outcome print_version(void) {
-    printf("headroom %s\ncompiler: %s\nCUDA: %s\nMPI: %s\n", hr_version(), HEADROOM_COMPILER,
-           *HEADROOM_CUDA_VERSION ? HEADROOM_CUDA_VERSION : "not built",
-           *job_mpi_version().text ? job_mpi_version().text : "not built");
+    printf("headroom %s\ncompiler: %s\nCUDA: %s\nMPI: %s\nMETIS: %s\n", hr_version(),
+           HEADROOM_COMPILER, *HEADROOM_CUDA_VERSION ? HEADROOM_CUDA_VERSION : "not built",
+           *job_mpi_version().text ? job_mpi_version().text : "not built",
+           *metis_version().text ? metis_version().text : "not built");
     return OUTCOME_OK;
 }
 

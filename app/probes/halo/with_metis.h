@@ -1,0 +1,15 @@
+/* Partitioning by METIS. Its library is opened when it is needed, so that the program also starts
+ * on nodes that lack it. */
+#ifndef APP_PROBES_HALO_WITH_METIS_H
+#define APP_PROBES_HALO_WITH_METIS_H
+
+#include "probes/halo/graph.h"
+#include "support/text.h"
+
+/* "" in a build without METIS. */
+phrase metis_version(void);
+
+/* Cuts the graph as gpmetis would, into 2 or more parts. OUTCOME_UNAVAILABLE without METIS. */
+outcome metis_partition(const cell_graph *graph, int32_t count, int32_t *parts);
+
+#endif
