@@ -33,8 +33,9 @@ phrase analysis_origin(const analysis *whole) {
 }
 
 bool row_is_key(const row *line) {
-    return line->typical->headline ||
-           (line->typical->status != FIGURE_OK && !is_compared(line->typical));
+    const figure *entry = line->typical;
+    return entry->headline ||
+           (entry->status != FIGURE_OK && !is_compared(entry) && !is_ranked_transport(entry));
 }
 
 double axis_value(const figure *point) {
@@ -269,6 +270,7 @@ static void arrange_group(analysis *whole, group *devices) {
     choose_drawn(memory, devices);
     add_insights(whole, devices);
     add_comparisons(whole, devices);
+    add_transport_rankings(whole, devices);
 }
 
 void analysis_create(const results *source, analysis *made) {

@@ -95,5 +95,6 @@ const figure *binding_roof(const member *device, const figure *workload);
 void add_findings(analysis *whole);
 void add_insights(analysis *whole, group *devices);
 void add_comparisons(analysis *whole, group *devices);
+void add_transport_rankings(analysis *whole, group *devices);
 
 #endif

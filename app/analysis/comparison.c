@@ -196,6 +196,8 @@ static draft *draft_for(pool *memory, group *devices, const figure *first) {
     draft *made = pool_alloc(memory, sizeof *made);
     *made = (draft){memory, pool_alloc(memory, sizeof(comparison)), .tolerance = NAN};
     *made->table = table_for(memory, first);
+    made->table->subject = "Form";
+    made->table->columns = COMPARED_COLUMNS;
     if (devices->members.count > 1)
         made->table->title =
             pool_format(memory, "%s, on %s", made->table->title, devices->drawn.items[0]->place);

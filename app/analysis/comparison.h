@@ -1,11 +1,12 @@
-/* One run of the precision workload as a table: a line for each form, and what to choose. */
+/* Ways to do one thing as a table: a line for each, and what to choose. comparison.c makes those of
+ * the precision workload, and transports.c those of the halo probe. */
 #ifndef APP_ANALYSIS_COMPARISON_H
 #define APP_ANALYSIS_COMPARISON_H
 
 #include "analysis/verdict.h"
 
 /* The error and two speeds, or the errors predicted for three cards. */
-enum { COMPARED_COLUMNS = 3 };
+enum { COMPARED_COLUMNS = 3, MOST_COMPARED_COLUMNS = 5 };
 
 typedef struct compared_cell {
     const char *text; /* NULL if there is no such figure */
@@ -14,17 +15,20 @@ typedef struct compared_cell {
 
 typedef struct compared_form {
     const char *name, *remark;
-    compared_cell cells[COMPARED_COLUMNS];
+    compared_cell cells[MOST_COMPARED_COLUMNS];
 } compared_form;
 
 typedef struct comparison {
     const char *title, *legend;
-    const char *headings[COMPARED_COLUMNS];
+    const char *subject; /* the heading over the names */
+    size_t columns;
+    const char *headings[MOST_COMPARED_COLUMNS];
     LIST_OF(compared_form *) forms;
     text_list conclusions;
 } comparison;
 
 /* Whether the figure has its place in such a table. */
 bool is_compared(const figure *entry);
+bool is_ranked_transport(const figure *entry);
 
 #endif

@@ -189,6 +189,9 @@ static void check_points(collector *found, const member *device) {
 /* A compared form has no headline, and its table gives the other parameters. */
 static const char *title_of(pool *memory, const row *line) {
     const char *form = fields_text(line->typical->params, "form");
+    if (is_ranked_transport(line->typical))
+        return pool_format(memory, "The halo exchange by %s",
+                           fields_text(line->typical->params, "transport"));
     return form && is_compared(line->typical) ? pool_format(memory, "The product in %s", form)
                                               : line->title;
 }

@@ -75,9 +75,9 @@ void put_figure_table(const page *to, const group *devices) {
     }
 }
 
-static void put_compared(const page *to, const compared_form *form) {
+static void put_compared(const page *to, const compared_form *form, size_t columns) {
     markup(to->out, "<tr><th scope='row'>%s</th>", form->name);
-    for (size_t i = 0; i < COMPARED_COLUMNS; i++) {
+    for (size_t i = 0; i < columns; i++) {
         const compared_cell cell = form->cells[i];
         markup(to->out, "<td class='number %s'>%s</td>",
                cell.tone == TONE_GOOD ? "good value" : tone_class(cell.tone),
@@ -92,12 +92,12 @@ void put_comparison_table(const page *to, const comparison *table) {
         markup(to->out, "<p><b>%s</b></p>\n", table->conclusions.items[i]);
     if (table->forms.count == 0)
         return;
-    markup(to->out, "<div class='scroll'><table><thead><tr><th>Form</th>");
-    for (size_t i = 0; i < COMPARED_COLUMNS; i++)
+    markup(to->out, "<div class='scroll'><table><thead><tr><th>%s</th>", table->subject);
+    for (size_t i = 0; i < table->columns; i++)
         markup(to->out, "<th class='number'>%s</th>", table->headings[i]);
     markup(to->out, "<th></th></tr></thead>\n");
     for (size_t i = 0; i < table->forms.count && i < MOST_ROWS; i++)
-        put_compared(to, table->forms.items[i]);
+        put_compared(to, table->forms.items[i], table->columns);
     markup(to->out, "</table></div><p class='aside'>%s</p>\n", table->legend);
 }
 

@@ -11,7 +11,7 @@
 enum { WIDTH = 100, INDENT = 2, GAP = 2 };
 enum { WIDEST_TITLE = 38, VALUE_WIDTH = 14, SPREAD_WIDTH = 6, SHARE_WIDTH = 8 };
 enum { AXIS_WIDTH = 10, POINT_WIDTH = 17, CURVES_ABREAST = 5 };
-enum { FORM_WIDTH = 9, COMPARED_WIDTH = 14 };
+enum { FORM_WIDTH = 9, COMPARED_WIDTH = 14, CROWDED_WIDTH = 9 };
 
 static const char BOLD[] = "1", DIM[] = "2";
 static const char *const tone_colors[] = {
@@ -202,29 +202,30 @@ static void put_sweep(screen *to, const member *device, const sweep *family) {
     }
 }
 
-static size_t compared_end(size_t column) {
-    return INDENT + FORM_WIDTH + (column + 1) * COMPARED_WIDTH;
+static size_t compared_end(const comparison *table, size_t column) {
+    const size_t width = table->columns > COMPARED_COLUMNS ? CROWDED_WIDTH : COMPARED_WIDTH;
+    return INDENT + FORM_WIDTH + COMPARED_WIDTH + column * width;
 }
 
-static void put_compared(screen *to, const compared_form *form) {
+static void put_compared(screen *to, const comparison *table, const compared_form *form) {
     put(to, INDENT, NULL, form->name);
-    for (size_t i = 0; i < COMPARED_COLUMNS; i++) {
+    for (size_t i = 0; i < table->columns; i++) {
         const compared_cell cell = form->cells[i];
-        put_right(to, compared_end(i), tone_colors[cell.tone], cell.text ? cell.text : "-");
+        put_right(to, compared_end(table, i), tone_colors[cell.tone], cell.text ? cell.text : "-");
     }
-    put_line(to, compared_end(COMPARED_COLUMNS - 1) + GAP, DIM, form->remark);
+    put_line(to, compared_end(table, table->columns - 1) + GAP, DIM, form->remark);
 }
 
 static void put_comparison(screen *to, const comparison *table) {
     end_line(to);
     put_line(to, INDENT, BOLD, table->title);
     if (table->forms.count > 0) {
-        put(to, INDENT, DIM, "Form");
-        for (size_t i = 0; i < COMPARED_COLUMNS; i++)
-            put_right(to, compared_end(i), DIM, table->headings[i]);
+        put(to, INDENT, DIM, table->subject);
+        for (size_t i = 0; i < table->columns; i++)
+            put_right(to, compared_end(table, i), DIM, table->headings[i]);
         end_line(to);
         for (size_t i = 0; i < table->forms.count; i++)
-            put_compared(to, table->forms.items[i]);
+            put_compared(to, table, table->forms.items[i]);
         put_line(to, INDENT, DIM, table->legend);
         end_line(to);
     }
