@@ -30,7 +30,7 @@ struct hr_stream {
 
 struct hr_event {
     hr_device *device;
-    bool recorded;
+    bool recorded, untimed;
     void *state;
 };
 
@@ -57,6 +57,10 @@ struct hr_backend {
     hr_status (*alloc)(hr_device *device, hr_memory_kind kind, uint64_t bytes, void **memory);
     void (*free)(hr_device *device, void *memory);
 
+    /* Lets kernels reach whole pages of the host's, at `mapped`. Optional: they do already. */
+    hr_status (*map)(hr_device *device, void *memory, uint64_t bytes, void **mapped);
+    void (*unmap)(hr_device *device, void *memory);
+
     hr_status (*kernel_load)(hr_device *device, const hr_kernel *kernel);
     hr_status (*submit)(hr_stream *stream, const hr_command *command);
 
@@ -66,7 +70,8 @@ struct hr_backend {
 
     hr_status (*event_open)(hr_event *event);
     void (*event_close)(hr_event *event);
-    hr_status (*event_wait)(hr_event *event); /* optional */
+    hr_status (*event_wait)(hr_event *event); /* optional, as is the next */
+    hr_status (*event_reached)(hr_event *event, bool *reached);
     hr_status (*event_seconds)(hr_event *start, hr_event *stop, double *seconds);
 
     const hr_graph_calls *graphs; /* optional: a graph is then a list of commands, submitted anew */
@@ -82,6 +87,19 @@ typedef struct hr_host_stream {
 
 /* It has as many of OpenMP's threads as there are, but no more than `most`, and at least one. */
 hr_status hr_host_stream_open(int64_t most, hr_host_stream *host);
+
+/* An event that gives no time, and so costs a GPU less. */
+hr_status hr_event_create_untimed(hr_device *device, hr_event **event);
+
+/* Names a GPU's allocation to another process of the node. */
+typedef struct hr_gpu_handle {
+    char bytes[64];
+} hr_gpu_handle;
+
+/* For GPUs alone. Those who import memory release it before its owner frees it. */
+hr_status hr_gpu_export(hr_device *device, void *memory, hr_gpu_handle *handle);
+hr_status hr_gpu_import(hr_device *device, const hr_gpu_handle *handle, void **memory);
+void hr_gpu_release(hr_device *device, void *imported);
 
 /* Hands a command to the back end, or to the graph that is being recorded. */
 hr_status hr_stream_submit(hr_stream *stream, const hr_command *command);

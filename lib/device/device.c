@@ -1,4 +1,5 @@
 /* Finding, opening and describing devices. */
+#include "core/sized.h"
 #include "device/backend.h"
 
 #include <ctype.h>
@@ -69,26 +70,12 @@ static hr_status check_present(const hr_device *device) {
     return HR_OK;
 }
 
-/* A caller built against another version has a shorter or a longer struct. */
-static hr_status read_options(const hr_device_options *given, hr_device_options *options) {
-    if (!given)
-        return HR_OK;
-    if (given->size < sizeof given->size)
-        return HR_FAIL(HR_ERROR_ARGUMENT, "set hr_device_options.size to the struct's size");
-    memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
-    for (size_t i = sizeof *options; i < given->size; i++)
-        if (((const char *)given)[i] != 0)
-            return HR_FAIL(HR_ERROR_UNAVAILABLE, "an option is set that Headroom %s lacks",
-                           hr_version());
-    return HR_OK;
-}
-
 hr_status hr_device_open(const char *name, const hr_device_options *options, hr_device **device) {
     HR_REQUIRE(name);
     HR_REQUIRE(device);
     hr_device found = {0};
     hr_device_options whole = {0};
-    HR_TRY(read_options(options, &whole));
+    HR_TRY(hr_sized_read("hr_device_options", options, 0, &whole, sizeof whole));
     HR_TRY(parse_name(name, &found));
     HR_TRY(check_present(&found));
     hr_device *opened = malloc(sizeof *opened);
@@ -112,16 +99,12 @@ void hr_device_close(hr_device *device) {
 hr_status hr_device_describe(hr_device *device, hr_device_info *info) {
     HR_REQUIRE(device);
     HR_REQUIRE(info);
-    if (info->size < sizeof info->size)
-        return HR_FAIL(HR_ERROR_ARGUMENT, "set hr_device_info.size to the struct's size");
-    hr_device_info whole = {.size = info->size < sizeof whole ? info->size : sizeof whole,
-                            .kind = device->kind,
+    hr_device_info whole = {.kind = device->kind,
                             .units = device->units,
                             .name = device->name,
                             .model = device->model,
                             .architecture = device->architecture,
                             .pci_address = device->pci_address};
     HR_TRY(device->backend->memory(device, &whole.memory_total, &whole.memory_free));
-    memcpy(info, &whole, whole.size);
-    return HR_OK;
+    return hr_sized_write("hr_device_info", info, &whole, sizeof whole);
 }

@@ -125,10 +125,9 @@ hr_status hr_sum_allreduce(hr_comm *comm, hr_sum *sums, int64_t count) {
     if (!comm)
         return HR_OK;
     pass_carries(sums, count);
-    const char *problem =
-        comm->add_words(comm, sums->words_, count * (int64_t)(sizeof *sums / sizeof(int64_t)));
-    if (problem)
-        return HR_FAIL(HR_ERROR_COMM, "hr_sum_allreduce: %s", problem);
+    const int64_t words = count * (int64_t)(sizeof *sums / sizeof(int64_t));
+    if (comm->call->add_words(comm, sums->words_, words) != HR_OK)
+        return HR_FAIL(HR_ERROR_COMM, "hr_sum_allreduce: %s", hr_error_message());
     pass_carries(sums, count);
     return HR_OK;
 }

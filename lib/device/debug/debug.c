@@ -23,6 +23,7 @@ typedef struct mark {
     queue *pending_in; /* NULL once reached */
     double seconds;
     int references;
+    bool asked; /* whether it has been reached */
 } mark;
 
 typedef struct debug_event {
@@ -67,7 +68,7 @@ static hr_status drain(queue *work, const mark *until) { /* NOLINT(misc-no-recur
             mark *point = command->event;
             const bool last = point == until;
             if (command->kind == HR_COMMAND_RECORD)
-                *point = (mark){NULL, hr_clock_seconds(), point->references};
+                *point = (mark){.seconds = hr_clock_seconds(), .references = point->references};
             else if (status == HR_OK && point->pending_in)
                 status = drain(point->pending_in, point);
             mark_release(point);
@@ -110,6 +111,16 @@ static hr_status debug_event_wait(hr_event *event) {
     const hr_status status = point->pending_in ? drain_exposed(point->pending_in, point) : HR_OK;
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+/* The first answer is no. Whoever asks again is waiting. */
+static hr_status debug_event_reached(hr_event *event, bool *reached) {
+    pthread_mutex_lock(&lock);
+    mark *point = ((debug_event *)event->state)->latest;
+    *reached = point->asked || !point->pending_in;
+    point->asked = true;
+    pthread_mutex_unlock(&lock);
+    return *reached ? debug_event_wait(event) : HR_OK;
 }
 
 /* The queue keeps the event's present mark, not the event, which may be recorded again. */
@@ -179,6 +190,22 @@ static void debug_free(hr_device *device, void *memory) {
     pthread_mutex_unlock(&lock);
 }
 
+static hr_status debug_map(hr_device *device, void *memory, uint64_t bytes, void **mapped) {
+    (void)device;
+    pthread_mutex_lock(&lock);
+    const hr_status status = hr_region_adopt(memory, bytes);
+    pthread_mutex_unlock(&lock);
+    *mapped = memory;
+    return status;
+}
+
+static void debug_unmap(hr_device *device, void *memory) {
+    (void)device;
+    pthread_mutex_lock(&lock);
+    hr_region_disown(memory);
+    pthread_mutex_unlock(&lock);
+}
+
 static hr_status debug_stream_open(hr_stream *stream) {
     stream->state = calloc(1, sizeof(queue));
     return stream->state ? HR_OK : HR_OUT_OF_MEMORY();
@@ -212,6 +239,8 @@ const hr_backend hr_debug_backend = {
     .memory = debug_memory,
     .alloc = debug_alloc,
     .free = debug_free,
+    .map = debug_map,
+    .unmap = debug_unmap,
     .kernel_load = hr_host_kernel_load,
     .submit = debug_submit,
     .stream_open = debug_stream_open,
@@ -220,5 +249,6 @@ const hr_backend hr_debug_backend = {
     .event_open = debug_event_open,
     .event_close = debug_event_close,
     .event_wait = debug_event_wait,
+    .event_reached = debug_event_reached,
     .event_seconds = debug_event_seconds,
 };

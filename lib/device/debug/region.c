@@ -18,7 +18,7 @@ static uint64_t whole_pages(uint64_t bytes) {
 }
 
 static uint64_t mapped_bytes(const hr_region *region) {
-    return whole_pages(region->bytes) + 2 * GUARD;
+    return region->guard ? whole_pages(region->bytes) + 2 * region->guard : region->bytes;
 }
 
 /* The index of the first region that begins above `address`. */
@@ -26,7 +26,7 @@ static size_t first_above(const void *address) {
     size_t low = 0, high = region_count;
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        if ((uintptr_t)regions[middle].base - GUARD <= (uintptr_t)address)
+        if ((uintptr_t)regions[middle].base - regions[middle].guard <= (uintptr_t)address)
             low = middle + 1;
         else
             high = middle;
@@ -39,8 +39,8 @@ hr_region *hr_region_find(const void *address) {
     if (above == 0)
         return NULL;
     hr_region *region = &regions[above - 1];
-    return (uintptr_t)address + GUARD - (uintptr_t)region->base < mapped_bytes(region) ? region
-                                                                                       : NULL;
+    const uint64_t offset = (uintptr_t)address + region->guard - (uintptr_t)region->base;
+    return offset < mapped_bytes(region) ? region : NULL;
 }
 
 const char *hr_region_fault(const hr_region *region, const void *address, uint64_t bytes) {
@@ -70,7 +70,7 @@ static bool insert(const hr_region *region) {
 hr_status hr_region_alloc(hr_memory_kind kind, uint64_t bytes, void **memory) {
     HR_TRY(hr_host_can_give(bytes < UINT64_MAX / HR_DEBUG_OVERHEAD ? bytes * HR_DEBUG_OVERHEAD
                                                                    : UINT64_MAX));
-    hr_region region = {.bytes = bytes, .kind = kind};
+    hr_region region = {.bytes = bytes, .guard = GUARD, .kind = kind};
     char *mapping =
         mmap(NULL, mapped_bytes(&region), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
@@ -98,6 +98,22 @@ void hr_region_free(void *memory) {
     free(region->shadow);
     region->shadow = NULL;
     region->freed = true;
+}
+
+hr_status hr_region_adopt(void *memory, uint64_t bytes) {
+    hr_region region = {.base = memory, .bytes = bytes, .kind = HR_MEMORY_MAPPED};
+    region.shadow = calloc(bytes / HR_WORD + 1, sizeof *region.shadow);
+    if (region.shadow && insert(&region))
+        return HR_OK;
+    free(region.shadow);
+    return HR_OUT_OF_MEMORY();
+}
+
+void hr_region_disown(void *memory) {
+    hr_region *region = hr_region_find(memory);
+    free(region->shadow);
+    region_count--;
+    memmove(region, region + 1, (size_t)(regions + region_count - region) * sizeof *region);
 }
 
 void hr_regions_forget_freed(void) {

@@ -21,7 +21,7 @@ enum {
 
 typedef struct hr_region {
     char *base;
-    uint64_t bytes;
+    uint64_t bytes, guard; /* the guard is on each side */
     hr_memory_kind kind;
     bool freed; /* its addresses stay reserved, so that a late use is recognised */
     hr_shadow *shadow;
@@ -29,6 +29,10 @@ typedef struct hr_region {
 
 hr_status hr_region_alloc(hr_memory_kind kind, uint64_t bytes, void **memory);
 void hr_region_free(void *memory);
+
+/* Makes the host's own pages a mapped region, with no guard, and undoes that. */
+hr_status hr_region_adopt(void *memory, uint64_t bytes);
+void hr_region_disown(void *memory);
 
 /* Gives back the addresses of freed regions. */
 void hr_regions_forget_freed(void);

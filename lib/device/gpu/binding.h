@@ -4,6 +4,7 @@
 #ifndef LIB_DEVICE_GPU_BINDING_H
 #define LIB_DEVICE_GPU_BINDING_H
 
+#include "device/backend.h"
 #include "private/headroom_private.h"
 
 typedef struct hr_gpu_calls {
@@ -25,6 +26,12 @@ typedef struct hr_gpu_calls {
     int (*alloc_host)(void **memory, size_t bytes, unsigned flags);
     int (*alloc_managed)(void **memory, size_t bytes, unsigned flags);
     int (*free_any)(void *memory);
+    int (*host_register)(void *memory, size_t bytes, unsigned flags);
+    int (*host_unregister)(void *memory);
+    int (*host_address)(void **mapped, void *memory, unsigned flags);
+    int (*ipc_export)(hr_gpu_handle *handle, void *memory);
+    int (*ipc_import)(void **memory, hr_gpu_handle handle, unsigned flags);
+    int (*ipc_release)(void *memory);
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
     int (*fill)(void *to, unsigned char value, size_t bytes, void *stream);
     int (*prefetch)(void *memory, size_t bytes, int device, void *stream);
@@ -37,6 +44,7 @@ typedef struct hr_gpu_calls {
     int (*event_destroy)(void *event);
     int (*event_record)(void *event, void *stream);
     int (*event_wait)(void *event);
+    int (*event_query)(void *event);
     int (*event_milliseconds)(float *milliseconds, void *start, void *stop);
 
     int (*capture_begin)(void *stream, int mode);
@@ -61,7 +69,8 @@ typedef struct hr_gpu_binding {
     hr_gpu_calls call;
     struct {
         unsigned host_portable, host_mapped, managed_global, stream_non_blocking;
-        int capture_relaxed, host_as_device;
+        unsigned register_mapped, ipc_peer_access, event_untimed;
+        int capture_relaxed, host_as_device, not_ready;
         int dynamic_shared_limit, source_version, binary_version; /* function attributes */
     } constant;
     int64_t max_grid_threads, max_grid_blocks;

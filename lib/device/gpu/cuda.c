@@ -19,6 +19,8 @@ hr_status hr_cuda_binding(const hr_gpu_binding **binding) {
 #include <stdlib.h>
 #include <string.h>
 
+_Static_assert(sizeof(hr_gpu_handle) == sizeof(CUipcMemHandle), "it is passed by value");
+
 static struct {
     int (*init)(unsigned flags);
     int (*version)(int *version);
@@ -86,6 +88,10 @@ static hr_gpu_binding cuda = {
                  .host_mapped = CU_MEMHOSTALLOC_DEVICEMAP,
                  .managed_global = CU_MEM_ATTACH_GLOBAL,
                  .stream_non_blocking = CU_STREAM_NON_BLOCKING,
+                 .register_mapped = CU_MEMHOSTREGISTER_DEVICEMAP,
+                 .ipc_peer_access = CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS,
+                 .event_untimed = CU_EVENT_DISABLE_TIMING,
+                 .not_ready = CUDA_ERROR_NOT_READY,
                  .capture_relaxed = CU_STREAM_CAPTURE_MODE_RELAXED,
                  .host_as_device = CU_DEVICE_CPU,
                  .dynamic_shared_limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -125,6 +131,12 @@ static const struct {
     {&cuda.call.alloc_device, "cuMemAlloc_v2"},
     {&cuda.call.alloc_host, "cuMemHostAlloc"},
     {&cuda.call.alloc_managed, "cuMemAllocManaged"},
+    {&cuda.call.host_register, "cuMemHostRegister_v2"},
+    {&cuda.call.host_unregister, "cuMemHostUnregister"},
+    {&cuda.call.host_address, "cuMemHostGetDevicePointer_v2"},
+    {&cuda.call.ipc_export, "cuIpcGetMemHandle"},
+    {&cuda.call.ipc_import, "cuIpcOpenMemHandle_v2"},
+    {&cuda.call.ipc_release, "cuIpcCloseMemHandle"},
     {&cuda.call.copy, "cuMemcpyAsync"},
     {&cuda.call.fill, "cuMemsetD8Async"},
     {&cuda.call.prefetch, "cuMemPrefetchAsync"},
@@ -136,6 +148,7 @@ static const struct {
     {&cuda.call.event_destroy, "cuEventDestroy_v2"},
     {&cuda.call.event_record, "cuEventRecord"},
     {&cuda.call.event_wait, "cuEventSynchronize"},
+    {&cuda.call.event_query, "cuEventQuery"},
     {&cuda.call.event_milliseconds, "cuEventElapsedTime"},
     {&cuda.call.capture_begin, "cuStreamBeginCapture_v2"},
     {&cuda.call.capture_end, "cuStreamEndCapture"},

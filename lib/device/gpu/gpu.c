@@ -157,7 +157,8 @@ static hr_status gpu_stream_wait(hr_stream *stream) {
 
 static hr_status gpu_event_open(hr_event *event) {
     const hr_gpu *gpu = event->device->state;
-    return HR_GPU_CALL(gpu, "creating an event", event_create, &event->state, 0);
+    return HR_GPU_CALL(gpu, "creating an event", event_create, &event->state,
+                       event->untimed ? gpu->binding->constant.event_untimed : 0);
 }
 
 static void gpu_event_close(hr_event *event) {
@@ -168,6 +169,16 @@ static void gpu_event_close(hr_event *event) {
 static hr_status gpu_event_wait(hr_event *event) {
     const hr_gpu *gpu = event->device->state;
     return HR_GPU_CALL(gpu, "waiting for an event", event_wait, event->state);
+}
+
+static hr_status gpu_event_reached(hr_event *event, bool *reached) {
+    const hr_gpu *gpu = event->device->state;
+    const bool pushed = hr_gpu_enter(gpu);
+    const int code = gpu->binding->call.event_query(event->state);
+    hr_gpu_leave(gpu, pushed);
+    *reached = code == 0;
+    return hr_gpu_check(gpu, code == gpu->binding->constant.not_ready ? 0 : code,
+                        "asking after an event");
 }
 
 static hr_status gpu_event_seconds(hr_event *start, hr_event *stop, double *seconds) {
@@ -186,6 +197,8 @@ const hr_backend hr_gpu_backend = {
     .memory = gpu_memory,
     .alloc = gpu_alloc,
     .free = gpu_free,
+    .map = hr_gpu_map,
+    .unmap = hr_gpu_unmap,
     .kernel_load = hr_gpu_kernel_load,
     .submit = gpu_submit,
     .stream_open = gpu_stream_open,
@@ -194,6 +207,7 @@ const hr_backend hr_gpu_backend = {
     .event_open = gpu_event_open,
     .event_close = gpu_event_close,
     .event_wait = gpu_event_wait,
+    .event_reached = gpu_event_reached,
     .event_seconds = gpu_event_seconds,
     .graphs = &hr_gpu_graphs,
 };

@@ -53,6 +53,10 @@ hr_status hr_gpu_kernel_load(hr_device *device, const hr_kernel *kernel);
 hr_status hr_gpu_launch(hr_stream *stream, const hr_command *command);
 void hr_gpu_unload_kernels(hr_gpu *gpu);
 
+/* In sharing.c. */
+hr_status hr_gpu_map(hr_device *device, void *memory, uint64_t bytes, void **mapped);
+void hr_gpu_unmap(hr_device *device, void *memory);
+
 /* In graphs.c. */
 extern const hr_graph_calls hr_gpu_graphs;
 

@@ -1,0 +1,34 @@
+/* Memory that a GPU shares: the host's own pages, and another process's allocations. */
+#include "device/gpu/gpu.h"
+
+hr_status hr_gpu_map(hr_device *device, void *memory, uint64_t bytes, void **mapped) {
+    const hr_gpu *gpu = device->state;
+    HR_TRY(HR_GPU_CALL(gpu, "mapping host memory", host_register, memory, bytes,
+                       gpu->binding->constant.register_mapped));
+    const hr_status status =
+        HR_GPU_CALL(gpu, "mapping host memory", host_address, mapped, memory, 0);
+    if (status != HR_OK)
+        hr_gpu_unmap(device, memory);
+    return status;
+}
+
+void hr_gpu_unmap(hr_device *device, void *memory) {
+    const hr_gpu *gpu = device->state;
+    HR_GPU_CALL(gpu, "unmapping host memory", host_unregister, memory);
+}
+
+hr_status hr_gpu_export(hr_device *device, void *memory, hr_gpu_handle *handle) {
+    const hr_gpu *gpu = device->state;
+    return HR_GPU_CALL(gpu, "offering memory to another process", ipc_export, handle, memory);
+}
+
+hr_status hr_gpu_import(hr_device *device, const hr_gpu_handle *handle, void **memory) {
+    const hr_gpu *gpu = device->state;
+    return HR_GPU_CALL(gpu, "opening another process's memory", ipc_import, memory, *handle,
+                       gpu->binding->constant.ipc_peer_access);
+}
+
+void hr_gpu_release(hr_device *device, void *imported) {
+    const hr_gpu *gpu = device->state;
+    HR_GPU_CALL(gpu, "closing another process's memory", ipc_release, imported);
+}
