@@ -3,7 +3,8 @@ list(FILTER sources EXCLUDE REGEX "/lib/mpi/|/hr_[a-z]+_(kernels|cpu)\\.c$")
 add_library(headroom_objects OBJECT ${sources})
 # The prefix keeps these files' names apart from a user's own kernel files.
 headroom_add_kernels(headroom_objects sum/hr_accumulate_kernels.c sum/hr_finish_kernels.c
-                     CPU_ONLY sum/hr_accumulate_cpu.c)
+                     halo/hr_exchange_kernels.c halo/hr_inspect_kernels.c
+                     CPU_ONLY sum/hr_accumulate_cpu.c halo/hr_exchange_cpu.c)
 target_include_directories(headroom_objects PRIVATE . ../include)
 target_link_libraries(headroom_objects PRIVATE OpenMP::OpenMP_C)
 if(HEADROOM_HAVE_CUDA)
@@ -24,14 +25,16 @@ foreach(library headroom headroom_static)
 endforeach()
 
 if(HEADROOM_HAVE_MPI)
-  add_library(headroom_mpi SHARED mpi/comm_mpi.c)
-  add_library(headroom_mpi_static STATIC mpi/comm_mpi.c)
+  file(GLOB sources CONFIGURE_DEPENDS mpi/*.c)
+  add_library(headroom_mpi SHARED ${sources})
+  add_library(headroom_mpi_static STATIC ${sources})
   set_target_properties(headroom_mpi PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   set_target_properties(headroom_mpi_static PROPERTIES OUTPUT_NAME headroom_mpi)
   foreach(kind "" _static)
     add_library(Headroom::headroom_mpi${kind} ALIAS headroom_mpi${kind})
     target_include_directories(headroom_mpi${kind} PRIVATE .)
-    target_link_libraries(headroom_mpi${kind} PUBLIC headroom${kind} MPI::MPI_C)
+    target_link_libraries(headroom_mpi${kind} PUBLIC headroom${kind} MPI::MPI_C
+                          PRIVATE ${CMAKE_DL_LIBS})
   endforeach()
 endif()

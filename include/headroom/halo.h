@@ -121,7 +121,7 @@ typedef struct hr_halo_options {
     size_t size;
     /* "direct", "mpi", "shared", "pinned", "mapped", "ipc", "gpu-aware" or "pageable", and
      * HR_ERROR_UNAVAILABLE if that cannot work here. "auto" times those that are safe and takes the
-     * fastest. Default: HEADROOM_HALO_TRANSPORT if it names one that can work, and else "auto". */
+     * fastest. Default: HEADROOM_HALO_TRANSPORT if that is set and can work, and else "auto". */
     const char *transport;
 } hr_halo_options;
 
@@ -138,14 +138,15 @@ HR_API void hr_halo_destroy(hr_halo *halo);
 /* Below, data[d * count + f] is field f of this rank's domain d, in memory that the device's
  * kernels reach. The list itself is in host memory, and is copied. `stream` is the device's, and
  * may be NULL on the CPU. Every rank makes each exchange, but it waits for its neighbours alone,
- * and nothing is allocated. A plan has one exchange in flight; any number of plans may have. */
+ * and nothing is allocated. A plan has one exchange in flight; any number of plans may have. An
+ * exchange may end on another stream than it began on, which must last until then. */
 
 /* Starts to copy owned cells to their ghosts, after the stream's earlier work. Does not wait. Until
  * the end, do not touch the ghosts, or write to cells that have ghosts. */
 HR_API hr_status hr_halo_begin(hr_halo *halo, hr_stream *stream, void *const data[]);
 
 /* Starts to add ghosts to their owners, likewise. Until the end, do not write to the ghosts, which
- * keep their values. A cell takes its ghosts in order of domain and then cell, whatever the
+ * keep their values. A cell takes its ghosts in order of domain, ring and cell, whatever the
  * transport, device or ranks. Integers wrap. */
 HR_API hr_status hr_halo_begin_reverse(hr_halo *halo, hr_stream *stream, void *const data[]);
 

@@ -1,0 +1,96 @@
+/* Packing, unpacking and reverse sums on a CPU: a cell's levels at a time or, where it has only
+ * one, a slab's cells at a time. */
+#include "halo/addressing.h"
+
+#include <string.h>
+
+/* Moves on by `values`, which reach no further than the cell's last level. */
+HR_FUNCTION void pass_levels(const halo_run *run, halo_place *place, uint32_t values) {
+    place->level += values;
+    if (place->level < run->levels)
+        return;
+    place->level = 0;
+    if (++place->cell == run->cells)
+        place->cell = 0, place->slab++;
+}
+
+HR_FUNCTION void copy_columns(const halo_copy *task, const char *from, char *to) {
+    const int32_t width = task->run.width;
+    halo_place place = task->run.first;
+    for (uint32_t left = task->run.count, values; left > 0; left -= values) {
+        values = HR_MIN(left, task->run.levels - place.level);
+        memcpy(to + offset_of(&task->to, place, width), from + offset_of(&task->from, place, width),
+               (size_t)values * (size_t)width);
+        pass_levels(&task->run, &place, values);
+    }
+}
+
+HR_FUNCTION void copy_single_values(const halo_copy *task, const char *from, char *to,
+                                    size_t width) {
+    halo_place place = task->run.first;
+    for (uint32_t left = task->run.count; left > 0; place.cell = 0, place.slab++) {
+        const char *source = from + place.slab * task->from.slab_stride;
+        char *target = to + place.slab * task->to.slab_stride;
+        const uint32_t end = HR_MIN(place.cell + left, task->run.cells);
+        for (uint32_t cell = place.cell; cell < end; cell++)
+            memcpy(target + cell_at(&task->to, cell) * task->to.cell_stride,
+                   source + cell_at(&task->from, cell) * task->from.cell_stride, width);
+        left -= end - place.cell;
+    }
+}
+
+HR_BLOCK_KERNEL(hr_copy_cells_on_cpu, halo_args, args, block, 1) {
+    const int64_t end = args->count * (block + 1) / args->blocks;
+    for (int64_t i = args->count * block / args->blocks; i < end; i++) {
+        const halo_copy task = ((const halo_copy *)args->tasks)[i];
+        const char *from = origin_of(args, &task.from);
+        char *to = origin_of(args, &task.to);
+        if (task.run.levels > 1)
+            copy_columns(&task, from, to);
+        else if (task.run.width == 8)
+            copy_single_values(&task, from, to, 8);
+        else
+            copy_single_values(&task, from, to, 4);
+    }
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
+#define ADD_VALUES(type)                                                                           \
+    _Pragma("omp simd") for (uint32_t i = 0; i < values; i++)((type *)to)[i] +=                    \
+        ((const type *)from)[i]
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+HR_FUNCTION void add_values(char *to, const char *from, uint32_t values, int32_t type) {
+    if (type == HR_FLOAT64) {
+        ADD_VALUES(double);
+    } else if (type == HR_FLOAT32) {
+        ADD_VALUES(float);
+    } else if (type == HR_INT64) {
+        ADD_VALUES(uint64_t);
+    } else {
+        ADD_VALUES(uint32_t);
+    }
+}
+
+HR_FUNCTION void add_columns(const halo_args *args, const halo_add *task) {
+    char *to = origin_of(args, &task->to);
+    halo_place place = task->run.first;
+    for (uint32_t left = task->run.count, values; left > 0; left -= values) {
+        values = HR_MIN(left, task->run.levels - place.level);
+        char *totals = to + offset_of(&task->to, place, task->run.width);
+        for (int32_t k = task->starts[place.cell]; k < task->starts[place.cell + 1]; k++) {
+            const char *terms = term_of(args, task, k, place);
+            if (terms)
+                add_values(totals, terms, values, task->run.type);
+        }
+        pass_levels(&task->run, &place, values);
+    }
+}
+
+HR_BLOCK_KERNEL(hr_add_ghosts_on_cpu, halo_args, args, block, 1) {
+    const int64_t end = args->count * (block + 1) / args->blocks;
+    for (int64_t i = args->count * block / args->blocks; i < end; i++) {
+        const halo_add task = ((const halo_add *)args->tasks)[i];
+        add_columns(args, &task);
+    }
+}
