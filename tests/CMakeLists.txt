@@ -78,9 +78,17 @@ foreach(variant baseline avx2)
   endforeach()
 endforeach()
 
-# mpi/test_ranks.py launches this.
+add_library(halo_cases OBJECT lib/halo/world.c lib/halo/exchanges.c lib/halo/patterns.c
+            lib/halo/inspection.c lib/halo/refusals.c)
+target_include_directories(halo_cases PUBLIC .)
+target_link_libraries(halo_cases PUBLIC headroom Headroom::cmocka)
+target_link_libraries(test_halo PRIVATE halo_cases)
+
+# mpi/test_ranks.py launches these.
 if(HEADROOM_HAVE_MPI)
   add_executable(ranks_sum mpi/ranks_sum.c)
   target_include_directories(ranks_sum PRIVATE .)
   target_link_libraries(ranks_sum PRIVATE headroom_mpi Headroom::cmocka Headroom::mpfr)
+  add_executable(ranks_halo mpi/ranks_halo.c)
+  target_link_libraries(ranks_halo PRIVATE headroom_mpi halo_cases)
 endif()

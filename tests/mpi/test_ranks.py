@@ -1,7 +1,9 @@
 """Everything that runs on several ranks."""
 
 import math
+import os
 import random
+import re
 import struct
 import subprocess
 import unittest
@@ -30,6 +32,39 @@ class Sums(ProgramTest):
                     [r["value"] for r in named(lines, "sum.value")], [math.fsum(values)]
                 )
                 self.assertEqual(named(lines, "sum.exact_rate")[0]["counted"]["bytes"], 8 * count)
+
+
+class Halos(ProgramTest):
+    def transports_that_ran(self, ranks, device, ranks_a_node):
+        command = [
+            *mpirun(ranks),
+            BUILD / "tests" / "bin" / "ranks_halo",
+            device,
+            str(ranks_a_node),
+        ]
+        env = {**os.environ, "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(
+            command, capture_output=True, text=True, timeout=300, check=False, env=env
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return set(re.search(r"ran: (.*)", done.stdout)[1].split())
+
+    def test_the_cpu_on_one_node_and_on_several(self):
+        for ranks, ranks_a_node in [(1, 1), (2, 2), (2, 1), (3, 3), (4, 2)]:
+            self.assertLessEqual(
+                {"mpi", "auto"}, self.transports_that_ran(ranks, "cpu", ranks_a_node)
+            )
+
+    def test_the_debug_device(self):
+        for ranks, ranks_a_node in [(2, 2), (3, 2)]:
+            ran = self.transports_that_ran(ranks, "debug", ranks_a_node)
+            self.assertLessEqual({"shared", "pinned", "mapped", "pageable"}, ran)
+
+    def test_a_gpu(self):
+        self.need_gpu()
+        for ranks, ranks_a_node in [(2, 2), (3, 2)]:
+            ran = self.transports_that_ran(ranks, "cuda:0", ranks_a_node)
+            self.assertLessEqual({"shared", "pinned", "mapped", "ipc", "pageable"}, ran)
 
 
 class Survey(ProgramTest):
