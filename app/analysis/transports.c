@@ -50,6 +50,14 @@ static phrase role_of(const figure *entry) {
                       "; ", copied ? "memcpy for MPI" : "");
 }
 
+/* Without the transport's name, which the line already has. */
+static const char *reason_of(const figure *entry) {
+    const phrase opening = text_format("no %s transport: ", transport_of(entry));
+    const char *reason = entry->reason ? entry->reason : "";
+    const size_t length = strlen(opening.text);
+    return strncmp(reason, opening.text, length) == 0 ? reason + length : reason;
+}
+
 static compared_cell time_cell(pool *memory, double seconds, tone weight) {
     return (compared_cell){seconds > 0 ? pool_text(memory, say_value(seconds, "s").text) : NULL,
                            weight};
@@ -64,7 +72,7 @@ static compared_form *line_of(pool *memory, const figure *entry, bool fastest) {
     if (entry->status != FIGURE_OK) {
         line->cells[0] =
             (compared_cell){pool_text(memory, verdict_words(entry).text), verdict_tone(entry)};
-        line->remark = entry->reason ? entry->reason : "";
+        line->remark = reason_of(entry);
         return line;
     }
     line->cells[0] = time_cell(memory, entry->value, fastest ? TONE_GOOD : TONE_PLAIN);
@@ -105,18 +113,17 @@ static void conclude_on_choice(pool *memory, comparison *table, const figure *tu
     const char *chosen = fields_text(tuned->details, "chosen");
     const char *best = fields_text(tuned->details, "best");
     const double ratio = fields_number(tuned->details, "over_best");
-    if (!chosen || !best || !(ratio > 0))
+    const char *why = fields_text(tuned->details, "why");
+    if (!chosen || !best || !why || !(ratio > 0))
         return;
+    const phrase standing =
+        same_text(chosen, best)
+            ? (phrase){"That was also the fastest when each was forced."}
+            : text_format("It took %s %s than %s, the fastest when each was forced.",
+                          say_percent(fabs(ratio - 1)).text, ratio > 1 ? "longer" : "less time",
+                          best);
     LIST_ADD(memory, table->conclusions,
-             same_text(chosen, best)
-                 ? pool_format(memory,
-                               "The library chose %s, which was also the fastest when forced.",
-                               chosen)
-                 : pool_format(memory,
-                               "The library chose %s, and took %s %s than %s, the fastest "
-                               "when forced.",
-                               chosen, say_percent(fabs(ratio - 1)).text,
-                               ratio > 1 ? "longer" : "less time", best));
+             pool_format(memory, "The library chose %s (%s). %s", chosen, why, standing.text));
 }
 
 static void conclude(pool *memory, comparison *table, figure_list ranked) {
