@@ -116,14 +116,14 @@ static void conclude_on_choice(pool *memory, comparison *table, const figure *tu
     const char *why = fields_text(tuned->details, "why");
     if (!chosen || !best || !why || !(ratio > 0))
         return;
-    const phrase standing =
+    const phrase judgement =
         same_text(chosen, best)
             ? (phrase){"That was also the fastest when each was forced."}
             : text_format("It took %s %s than %s, the fastest when each was forced.",
                           say_percent(fabs(ratio - 1)).text, ratio > 1 ? "longer" : "less time",
                           best);
     LIST_ADD(memory, table->conclusions,
-             pool_format(memory, "The library chose %s (%s). %s", chosen, why, standing.text));
+             pool_format(memory, "The library chose %s (%s). %s", chosen, why, judgement.text));
 }
 
 static void conclude(pool *memory, comparison *table, figure_list ranked) {
