@@ -89,6 +89,7 @@ static void put_account(json_t *line, const record *figure) {
     json_put_text(counted, "method", figure->counted.method);
     json_put_filled(line, "counted", counted);
     json_put_text(line, "verified", figure->verified);
+    json_put_text(line, "checksum", figure->checksum);
     json_put_number(most, "value", figure->limit.value);
     json_put_text(most, "kind", figure->limit.value > 0 ? figure->limit.kind : NULL);
     json_put_text(most, "basis", figure->limit.basis);

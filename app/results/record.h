@@ -54,6 +54,7 @@ typedef struct record {
         const char *method;       /* how they were counted and timed */
     } counted;
     const char *verified; /* what was checked, against what */
+    const char *checksum; /* of the result's bits, in hexadecimal */
 
     /* A probe states `limit`. A workload instead names the records whose values bound its bytes
      * and its operations, and the limit follows from those roofs. */

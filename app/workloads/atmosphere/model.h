@@ -1,0 +1,40 @@
+/* The model on one rank's device, in one mode: its fields, its exchanges and its steps. */
+#ifndef APP_WORKLOADS_ATMOSPHERE_MODEL_H
+#define APP_WORKLOADS_ATMOSPHERE_MODEL_H
+
+#include "workloads/atmosphere/layout.h"
+
+typedef struct transport_model {
+    const scenario *s;
+    exchange_mode mode;
+    double step;
+    part_layout layout;
+    solution_args data;
+    const hr_kernel *kernel;
+
+    hr_halo *plans[2]; /* for a stage's result, and if the depth needs it for the state too */
+    void **pointers;   /* room for a plan's list of fields */
+    void *blocks[STAGES + 3]; /* all of its device memory */
+    size_t block_count;
+
+    int64_t steps_done;
+    int32_t fresh_rings, state_rings; /* that are up to date, in the last result and in the state */
+} transport_model;
+
+/* Each is collective. The caller destroys the model, even after a failure. */
+outcome transport_create(const scenario *s, const problem *p, exchange_mode mode,
+                         transport_model *made);
+void transport_destroy(transport_model *m);
+
+/* The list that a plan of `count` fields takes: field `first`, and then the state. It lasts until
+ * the next call. */
+void *const *transport_fields(const transport_model *m, int first, int count);
+
+/* The fastest kernel for a stage on the task's device. */
+const hr_kernel *transport_kernel_for(const task *work);
+
+/* These queue their work on the task's stream. Steps are collective. */
+outcome transport_restart(transport_model *m);
+outcome transport_advance(transport_model *m, int64_t steps);
+
+#endif
