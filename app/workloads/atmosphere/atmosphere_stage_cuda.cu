@@ -11,51 +11,61 @@ enum { AHEAD_BYTES = 3 << 20, BLOCKS_A_UNIT = 4 };
 
 #define INLINE static __device__ __forceinline__
 
-INLINE double2 load_pair(const double *from) {
-    return __ldg((const double2 *)from);
-}
+/* One tracer of the three fields. Counting its pairs in 32 bits saves a register a neighbour. */
+typedef struct tracer_fields {
+    const double2 *in, *base;
+    double2 *out;
+} tracer_fields;
 
-INLINE void fetch_ahead(const stage_args &a, int64_t at) {
+INLINE void fetch_to_l2(const double *from, uint32_t bytes) {
 #if __CUDA_ARCH__ >= 900
-    const int64_t ahead = at + AHEAD_BYTES / sizeof(double);
-    const uint32_t bytes = a.shape.pitch * sizeof(double);
-    if (ahead + a.shape.pitch > column_start(&a.shape, a.shape.tracers, 0))
-        return;
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(a.in + ahead), "r"(bytes));
-    if (a.base != a.in)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(a.base + ahead), "r"(bytes));
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 #endif
 }
 
-INLINE void update_pair(const stage_args &a, const stencil &own, int64_t tracer, int32_t k) {
-    const int32_t levels = a.shape.levels;
-    const int64_t at = column_start(&a.shape, tracer, own.cell);
-    const double2 base = *(const double2 *)(a.base + at + k), middle = load_pair(a.in + at + k);
-    const double below = __ldg(a.in + at + (k > 0 ? k : levels) - 1);
-    const double above = __ldg(a.in + at + (k + 2 < levels ? k + 2 : 0));
+INLINE void fetch_ahead(const stage_args &a, int64_t at) {
+    const int64_t ahead = at + AHEAD_BYTES / sizeof(double);
+    if (ahead + a.shape.pitch > column_start(&a.shape, a.shape.tracers, 0))
+        return;
+    fetch_to_l2(a.in + ahead, a.shape.pitch * sizeof(double));
+    if (a.base != a.in)
+        fetch_to_l2(a.base + ahead, a.shape.pitch * sizeof(double));
+}
+
+INLINE void update_pair(const stage_args &a, const tracer_fields &q, const stencil &own,
+                        uint32_t pair) {
+    const uint32_t levels = a.shape.levels, pairs = a.shape.pitch / 2, k = 2 * pair;
+    const uint32_t at = own.cell * pairs + pair;
+    const double2 middle = __ldg(q.in + at), base = q.base[at];
     double lower[SIDES], upper[SIDES];
 #pragma unroll
     for (int side = 0; side < SIDES; side++) {
-        const double2 pair =
-            load_pair(a.in + column_start(&a.shape, tracer, own.neighbours[side]) + k);
-        lower[side] = pair.x;
-        upper[side] = pair.y;
+        const double2 beside = __ldg(q.in + (own.neighbours[side] * pairs + pair));
+        lower[side] = beside.x;
+        upper[side] = beside.y;
     }
+    const double *column = (const double *)(q.in + own.cell * pairs);
+    const double below = __ldg(column + ((k > 0 ? k : levels) - 1));
+    const double above = __ldg(column + (k + 2 < levels ? k + 2 : 0));
     const double next = k + 1 < levels ? middle.y : above;
-    *(double2 *)(a.out + at + k) =
+    q.out[at] =
         make_double2(stage_value(&a, own.weights, base.x, middle.x, below, next, lower),
                      stage_value(&a, own.weights, base.y, middle.y, middle.x, above, upper));
 }
 
 extern "C" __global__ void __launch_bounds__(CUDA_THREADS, BLOCKS_A_UNIT)
     atmosphere_stage_cuda(const __grid_constant__ stage_args a) {
-    const uint32_t tracer = blockIdx.x / a.blocks, lane = threadIdx.x % CUDA_LANES;
+    const uint32_t lane = threadIdx.x % CUDA_LANES;
     const uint32_t i = blockIdx.x % a.blocks * CUDA_PATCH + threadIdx.x / CUDA_LANES;
     if (i >= a.count)
         return;
+    const int64_t first = column_start(&a.shape, blockIdx.x / a.blocks, 0);
+    const tracer_fields q = {(const double2 *)(a.in + first), (const double2 *)(a.base + first),
+                             (double2 *)(a.out + first)};
     const stencil own = a.stencils[i];
     if (lane == 0 && a.beyond_cache)
-        fetch_ahead(a, column_start(&a.shape, tracer, own.cell));
-    for (int32_t k = 2 * lane; k < a.shape.pitch; k += 2 * CUDA_LANES)
-        update_pair(a, own, tracer, k);
+        fetch_ahead(a, first + column_start(&a.shape, 0, own.cell));
+#pragma unroll 1
+    for (uint32_t pair = lane; pair < a.shape.pitch / 2; pair += CUDA_LANES)
+        update_pair(a, q, own, pair);
 }

@@ -3,9 +3,8 @@
 
 #include <stdlib.h>
 
-/* Values around each field. The CPU's kernel reads one beyond each end, and unequal margins keep
- * the three fields out of each other's cache sets. */
-enum { MARGIN = 352 };
+/* Values by which each field starts later than the last, to keep them in different cache sets. */
+enum { STAGGER = 352 };
 
 static outcome allocate(transport_model *m, uint64_t bytes, void **memory) {
     TRY(task_alloc(m->s->work, HR_MEMORY_DEVICE, bytes, memory));
@@ -49,12 +48,13 @@ static outcome make_data(transport_model *m, const problem *p) {
     m->data.owned = m->layout.ends[0];
     m->data.shape = (field_shape){m->layout.ends[m->mode.depth], (int32_t)s->levels,
                                   scenario_pitch(s), (int32_t)s->tracers};
+    m->kernel = transport_kernel_for(s->work->info.kind, &m->data.shape);
     TRY(scenario_check_room(s, m->data.owned, m->data.shape.cells - m->data.owned));
     for (int64_t f = 0; f < STAGES; f++) {
-        const int64_t values = column_start(&m->data.shape, s->tracers, 0) + (f + 2) * MARGIN;
+        const int64_t values = column_start(&m->data.shape, s->tracers, 0) + f * STAGGER;
         void *memory = NULL;
         TRY(allocate(m, (uint64_t)values * sizeof(double), &memory));
-        m->data.fields[f] = (double *)memory + (f + 1) * MARGIN;
+        m->data.fields[f] = memory ? (double *)memory + f * STAGGER : NULL;
     }
     m->pointers = calloc(2 * (size_t)m->layout.domain_count + 1, sizeof *m->pointers);
     return m->pointers ? make_tables(m, p) : OUT_OF_MEMORY();
@@ -79,8 +79,7 @@ static outcome make_plans(transport_model *m) {
 
 outcome transport_create(const scenario *s, const problem *p, exchange_mode mode,
                          transport_model *made) {
-    *made = (transport_model){
-        .s = s, .mode = mode, .step = p->step, .kernel = transport_kernel_for(s->work)};
+    *made = (transport_model){.s = s, .mode = mode, .step = p->step};
     TRY(layout_create(s, p, mode.depth, &made->layout));
     TRY(scenario_agree(s, make_data(made, p)));
     TRY(make_plans(made));

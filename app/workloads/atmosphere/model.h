@@ -30,8 +30,8 @@ void transport_destroy(transport_model *m);
  * the next call. */
 void *const *transport_fields(const transport_model *m, int first, int count);
 
-/* The fastest kernel for a stage on the task's device. */
-const hr_kernel *transport_kernel_for(const task *work);
+/* The fastest kernel for a stage on that kind of device. */
+const hr_kernel *transport_kernel_for(hr_device_kind kind, const field_shape *shape);
 
 /* These queue their work on the task's stream. Steps are collective. */
 outcome transport_restart(transport_model *m);

@@ -26,7 +26,7 @@ static phrase say_amount(int64_t count, const char *noun) {
 static phrase say_case(const scenario *s) {
     return text_format("%" PRId64 " cells, %s, %s, %s%s", s->cells,
                        say_amount(s->levels, "level").text, say_amount(s->tracers, "tracer").text,
-                       say_amount(s->steps, "step").text, s->beyond_cache ? "" : ", in cache");
+                       say_amount(s->steps, "step").text, s->beyond_cache ? "" : ", cached");
 }
 
 static phrase say_exchange(const scenario *s, const mode_trial *trial) {
@@ -83,7 +83,8 @@ static void bind_rate(const scenario *s, record *figure) {
     if (s->ranks > 1) {
         figure->limit.basis = "ranks may share their memory, so their roofs do not add up";
     } else if (!s->beyond_cache) {
-        figure->limit.basis = "the fields are under four times the last cache, which may serve them";
+        figure->limit.basis =
+            "the fields are under four times the last cache, which may serve them";
     } else {
         figure->bound.bytes = "memory.triad";
         figure->bound.operations = "compute.fp64";

@@ -14,10 +14,11 @@ static const hr_kernel atmosphere_stage_cuda =
 /* A CPU's launches block, so its messages move only between pieces of the interior. */
 enum { INTERIOR_PIECES = 4 };
 
-const hr_kernel *transport_kernel_for(const task *work) {
-    if (work->info.kind == HR_DEVICE_CPU)
+const hr_kernel *transport_kernel_for(hr_device_kind kind, const field_shape *shape) {
+    if (kind == HR_DEVICE_CPU)
         return &atmosphere_stage_cpu;
-    return work->info.kind == HR_DEVICE_CUDA ? &atmosphere_stage_cuda : &atmosphere_stage;
+    const bool pairs_fit = column_start(shape, 1, 0) / 2 <= UINT32_MAX;
+    return kind == HR_DEVICE_CUDA && pairs_fit ? &atmosphere_stage_cuda : &atmosphere_stage;
 }
 
 static int result_of(int stage) {

@@ -72,6 +72,6 @@ outcome transport_verify(transport_model *m, transport_errors *found) {
     TRY(scenario_agree(m->s, check_departure(m, &found->departure)));
     found->departure = scenario_max(m->s, found->departure);
     TRY(find_norms(m, found));
-    return from_library(hr_halo_checksum(m->plans[0], m->s->work->stream,
-                                         transport_fields(m, 0, 1), &found->checksum));
+    return from_library(hr_halo_checksum(m->plans[0], m->s->work->stream, transport_fields(m, 0, 1),
+                                         &found->checksum));
 }
