@@ -6,18 +6,18 @@
 /* Values by which each field starts later than the last, to keep them in different cache sets. */
 enum { STAGGER = 352 };
 
-static outcome allocate(transport_model *m, uint64_t bytes, void **memory) {
+static outcome allocate(tracer_model *m, uint64_t bytes, void **memory) {
     TRY(task_alloc(m->s->work, HR_MEMORY_DEVICE, bytes, memory));
     m->blocks[m->block_count++] = *memory;
     return OUTCOME_OK;
 }
 
-static outcome upload(transport_model *m, const void *from, uint64_t bytes, void **memory) {
+static outcome upload(tracer_model *m, const void *from, uint64_t bytes, void **memory) {
     TRY(allocate(m, bytes, memory));
     return bytes > 0 ? task_copy(m->s->work, *memory, from, bytes) : OUTCOME_OK;
 }
 
-static outcome upload_tables(transport_model *m, const problem *p, stencil *stencils,
+static outcome upload_tables(tracer_model *m, const problem *p, stencil *stencils,
                              cell_factors *cells) {
     const uint64_t stencil_count = (uint64_t)m->layout.ends[m->mode.depth - 1];
     const uint64_t level_count = (uint64_t)(m->s->tracers * m->s->levels);
@@ -32,7 +32,7 @@ static outcome upload_tables(transport_model *m, const problem *p, stencil *sten
     return OUTCOME_OK;
 }
 
-static outcome make_tables(transport_model *m, const problem *p) {
+static outcome make_tables(tracer_model *m, const problem *p) {
     const size_t count = (size_t)m->data.shape.cells + 1;
     stencil *stencils = calloc(count, sizeof *stencils);
     cell_factors *cells = calloc(count, sizeof *cells);
@@ -43,12 +43,12 @@ static outcome make_tables(transport_model *m, const problem *p) {
     return result;
 }
 
-static outcome make_data(transport_model *m, const problem *p) {
+static outcome make_data(tracer_model *m, const problem *p) {
     const scenario *s = m->s;
     m->data.owned = m->layout.ends[0];
     m->data.shape = (field_shape){m->layout.ends[m->mode.depth], (int32_t)s->levels,
                                   scenario_pitch(s), (int32_t)s->tracers};
-    m->kernel = transport_kernel_for(s->work->info.kind, &m->data.shape);
+    m->kernel = tracer_model_kernel_for(s->work->info.kind, &m->data.shape);
     TRY(scenario_check_room(s, m->data.owned, m->data.shape.cells - m->data.owned));
     for (int64_t f = 0; f < STAGES; f++) {
         const int64_t values = column_start(&m->data.shape, s->tracers, 0) + f * STAGGER;
@@ -62,7 +62,7 @@ static outcome make_data(transport_model *m, const problem *p) {
 
 /* An exchange in the middle of a step leaves the state's ghosts as they were. With more than two
  * rings, they are then too shallow for the stages that follow. */
-static outcome make_plans(transport_model *m) {
+static outcome make_plans(tracer_model *m) {
     const field_shape *shape = &m->data.shape;
     const hr_field one = {.size = sizeof one,
                           .levels = shape->levels,
@@ -77,16 +77,16 @@ static outcome make_plans(transport_model *m) {
     return OUTCOME_OK;
 }
 
-outcome transport_create(const scenario *s, const problem *p, exchange_mode mode,
-                         transport_model *made) {
-    *made = (transport_model){.s = s, .mode = mode, .step = p->step};
+outcome tracer_model_create(const scenario *s, const problem *p, exchange_mode mode,
+                            tracer_model *made) {
+    *made = (tracer_model){.s = s, .mode = mode, .step = p->step};
     TRY(layout_create(s, p, mode.depth, &made->layout));
     TRY(scenario_agree(s, make_data(made, p)));
     TRY(make_plans(made));
-    return scenario_agree(s, transport_restart(made));
+    return scenario_agree(s, tracer_model_restart(made));
 }
 
-void transport_destroy(transport_model *m) {
+void tracer_model_destroy(tracer_model *m) {
     (void)hr_stream_wait(m->s->work->stream);
     hr_halo_destroy(m->plans[1]);
     hr_halo_destroy(m->plans[0]);
@@ -96,7 +96,7 @@ void transport_destroy(transport_model *m) {
     layout_destroy(&m->layout);
 }
 
-void *const *transport_fields(const transport_model *m, int first, int count) {
+void *const *tracer_model_fields(const tracer_model *m, int first, int count) {
     void **next = m->pointers;
     int64_t cell = 0;
     for (int32_t d = 0; d < m->layout.domain_count; cell += m->layout.domains[d++].cells)

@@ -4,7 +4,7 @@
 
 #include "workloads/atmosphere/layout.h"
 
-typedef struct transport_model {
+typedef struct tracer_model {
     const scenario *s;
     exchange_mode mode;
     double step;
@@ -19,22 +19,22 @@ typedef struct transport_model {
 
     int64_t steps_done;
     int32_t fresh_rings, state_rings; /* that are up to date, in the last result and in the state */
-} transport_model;
+} tracer_model;
 
 /* Each is collective. The caller destroys the model, even after a failure. */
-outcome transport_create(const scenario *s, const problem *p, exchange_mode mode,
-                         transport_model *made);
-void transport_destroy(transport_model *m);
+outcome tracer_model_create(const scenario *s, const problem *p, exchange_mode mode,
+                            tracer_model *made);
+void tracer_model_destroy(tracer_model *m);
 
 /* The list that a plan of `count` fields takes: field `first`, and then the state. It lasts until
  * the next call. */
-void *const *transport_fields(const transport_model *m, int first, int count);
+void *const *tracer_model_fields(const tracer_model *m, int first, int count);
 
 /* The fastest kernel for a stage on that kind of device. */
-const hr_kernel *transport_kernel_for(hr_device_kind kind, const field_shape *shape);
+const hr_kernel *tracer_model_kernel_for(hr_device_kind kind, const field_shape *shape);
 
 /* These queue their work on the task's stream. Steps are collective. */
-outcome transport_restart(transport_model *m);
-outcome transport_advance(transport_model *m, int64_t steps);
+outcome tracer_model_restart(tracer_model *m);
+outcome tracer_model_advance(tracer_model *m, int64_t steps);
 
 #endif

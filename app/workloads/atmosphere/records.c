@@ -127,7 +127,7 @@ static outcome record_rate(const scenario *s, const mode_trial *trial) {
 }
 
 static outcome record_error(const scenario *s, const mode_trial *trial, bool shown) {
-    const transport_errors *errors = &trial->errors;
+    const tracer_errors *errors = &trial->errors;
     const double turns = (double)s->steps / (double)scenario_steps_a_turn(s);
     const phrase verified = say_verified(trial);
     const phrase checksum = text_format("%016" PRIx64, errors->checksum);

@@ -14,7 +14,7 @@ static const hr_kernel atmosphere_stage_cuda =
 /* A CPU's launches block, so its messages move only between pieces of the interior. */
 enum { INTERIOR_PIECES = 4 };
 
-const hr_kernel *transport_kernel_for(hr_device_kind kind, const field_shape *shape) {
+const hr_kernel *tracer_model_kernel_for(hr_device_kind kind, const field_shape *shape) {
     if (kind == HR_DEVICE_CPU)
         return &atmosphere_stage_cpu;
     const bool pairs_fit = column_start(shape, 1, 0) / 2 <= UINT32_MAX;
@@ -25,7 +25,7 @@ static int result_of(int stage) {
     return (stage + 1) % STAGES;
 }
 
-static outcome compute(const transport_model *m, int stage, int64_t first, int64_t end) {
+static outcome compute(const tracer_model *m, int stage, int64_t first, int64_t end) {
     stage_args args = {.stencils = m->data.stencils + first,
                        .in = m->data.fields[stage],
                        .base = m->data.fields[0],
@@ -44,7 +44,7 @@ static outcome compute(const transport_model *m, int stage, int64_t first, int64
     return from_library(hr_launch(m->s->work->stream, m->kernel, count, &args, sizeof args));
 }
 
-static outcome compute_during(const transport_model *m, int stage, int64_t end, hr_halo *plan) {
+static outcome compute_during(const tracer_model *m, int stage, int64_t end, hr_halo *plan) {
     const int64_t pieces = m->s->ranks > 1 && !m->s->work->on_gpu ? INTERIOR_PIECES : 1;
     for (int64_t i = 0; i < pieces && end > 0; i++) {
         if (i > 0)
@@ -54,13 +54,13 @@ static outcome compute_during(const transport_model *m, int stage, int64_t end, 
     return OUTCOME_OK;
 }
 
-static outcome compute_and_exchange(transport_model *m, int stage) {
+static outcome compute_and_exchange(tracer_model *m, int stage) {
     const bool with_state = result_of(stage) != 0 && m->state_rings < m->mode.depth - 1;
     const int64_t deferred = m->mode.overlap ? m->layout.interior : 0;
     hr_halo *plan = m->plans[with_state];
     hr_stream *stream = m->s->work->stream;
     TRY(compute(m, stage, deferred, m->layout.ends[0]));
-    TRY_HR(hr_halo_begin(plan, stream, transport_fields(m, result_of(stage), 1 + with_state)));
+    TRY_HR(hr_halo_begin(plan, stream, tracer_model_fields(m, result_of(stage), 1 + with_state)));
     TRY(compute_during(m, stage, deferred, plan));
     m->fresh_rings = m->mode.depth;
     if (with_state)
@@ -68,7 +68,7 @@ static outcome compute_and_exchange(transport_model *m, int stage) {
     return from_library(hr_halo_end(plan, stream));
 }
 
-static outcome take_stage(transport_model *m, int stage) {
+static outcome take_stage(tracer_model *m, int stage) {
     if (m->s->parts == 1)
         return compute(m, stage, 0, m->layout.ends[0]);
     if (--m->fresh_rings == 0)
@@ -76,7 +76,7 @@ static outcome take_stage(transport_model *m, int stage) {
     return compute(m, stage, 0, m->layout.ends[m->fresh_rings]);
 }
 
-outcome transport_advance(transport_model *m, int64_t steps) {
+outcome tracer_model_advance(tracer_model *m, int64_t steps) {
     for (int64_t i = 0; i < steps; i++, m->steps_done++) {
         for (int stage = 0; stage < STAGES; stage++)
             TRY(take_stage(m, stage));
@@ -85,7 +85,7 @@ outcome transport_advance(transport_model *m, int64_t steps) {
     return OUTCOME_OK;
 }
 
-outcome transport_restart(transport_model *m) {
+outcome tracer_model_restart(tracer_model *m) {
     m->steps_done = 0;
     m->fresh_rings = m->state_rings = m->mode.depth;
     return from_library(hr_launch(m->s->work->stream, &atmosphere_start,

@@ -7,7 +7,7 @@
 enum { LEAST_LEG_STEPS = 20 };
 
 typedef struct timed_run {
-    transport_model model;
+    tracer_model model;
     int64_t leg; /* steps */
 } timed_run;
 
@@ -20,19 +20,19 @@ static int64_t leg_steps(const scenario *s) {
 static outcome restart_if_spent(void *state) {
     timed_run *self = state;
     const bool spent = self->model.steps_done + self->leg > self->model.s->steps;
-    return spent ? transport_restart(&self->model) : OUTCOME_OK;
+    return spent ? tracer_model_restart(&self->model) : OUTCOME_OK;
 }
 
 static outcome run_leg(void *state, int64_t repeats) {
     timed_run *self = state;
-    return transport_advance(&self->model, repeats * self->leg);
+    return tracer_model_advance(&self->model, repeats * self->leg);
 }
 
 static outcome run_to_the_end(timed_run *self) {
     const scenario *s = self->model.s;
     while (self->model.steps_done < s->steps) {
         TRY(scenario_agree(s, task_check_stop(s->work)));
-        TRY(transport_advance(&self->model, MIN(self->leg, s->steps - self->model.steps_done)));
+        TRY(tracer_model_advance(&self->model, MIN(self->leg, s->steps - self->model.steps_done)));
         TRY_HR(hr_stream_wait(s->work->stream));
     }
     return OUTCOME_OK;
@@ -54,7 +54,7 @@ static outcome time_legs(timed_run *self, timing *measured) {
     return task_time(s->work, &plan, measured);
 }
 
-static outcome count_ghosts(const transport_model *m, mode_trial *trial) {
+static outcome count_ghosts(const tracer_model *m, mode_trial *trial) {
     const int64_t *ends = m->layout.ends;
     double counts[2] = {(double)(ends[m->mode.depth] - ends[0]), 0};
     hr_sum sums[2] = {0};
@@ -69,7 +69,7 @@ static outcome count_ghosts(const transport_model *m, mode_trial *trial) {
     return OUTCOME_OK;
 }
 
-static outcome describe(const transport_model *m, mode_trial *trial) {
+static outcome describe(const tracer_model *m, mode_trial *trial) {
     hr_halo_info plan = {.size = sizeof plan};
     TRY_HR(hr_halo_describe(m->plans[0], &plan));
     trial->kernel = m->kernel->name;
@@ -82,16 +82,16 @@ static outcome time_and_verify(timed_run *self, mode_trial *trial) {
     trial->timed_steps = self->leg = leg_steps(self->model.s);
     TRY(time_legs(self, &trial->measured));
     TRY(run_to_the_end(self));
-    TRY(transport_verify(&self->model, &trial->errors));
+    TRY(tracer_model_verify(&self->model, &trial->errors));
     return describe(&self->model, trial);
 }
 
 outcome mode_trial_run(const scenario *s, const problem *p, exchange_mode mode, mode_trial *trial) {
     timed_run self;
     *trial = (mode_trial){.mode = mode};
-    outcome result = transport_create(s, p, mode, &self.model);
+    outcome result = tracer_model_create(s, p, mode, &self.model);
     if (result == OUTCOME_OK)
         result = time_and_verify(&self, trial);
-    transport_destroy(&self.model);
+    tracer_model_destroy(&self.model);
     return result;
 }

@@ -9,7 +9,7 @@ typedef struct mode_trial {
     exchange_mode mode;
     timing measured;
     int64_t timed_steps; /* in one sample */
-    transport_errors errors;
+    tracer_errors errors;
     const char *kernel;
     phrase transport, transport_reason;
     double ghosts;    /* of all parts */

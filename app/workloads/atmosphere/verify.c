@@ -10,11 +10,11 @@ static double tolerance(const scenario *s) {
     return 4 * DBL_EPSILON * (double)(s->steps + 4);
 }
 
-static int64_t owned_levels(const transport_model *m) {
+static int64_t owned_levels(const tracer_model *m) {
     return m->data.owned * m->s->levels;
 }
 
-static outcome check_departure(const transport_model *m, double *size) {
+static outcome check_departure(const tracer_model *m, double *size) {
     const field_shape *shape = &m->data.shape;
     departure most = {0};
     TRY(task_reduce(m->s->work, &atmosphere_departure, owned_levels(m), &m->data, sizeof m->data,
@@ -30,7 +30,7 @@ static outcome check_departure(const transport_model *m, double *size) {
                 column / shape->cells, most.size, tolerance(m->s));
 }
 
-static outcome add_terms(const transport_model *m, hr_sum *on_device, hr_sum sums[TERM_KINDS]) {
+static outcome add_terms(const tracer_model *m, hr_sum *on_device, hr_sum sums[TERM_KINDS]) {
     task *work = m->s->work;
     solution_args args = m->data;
     TRY_HR(hr_fill(work->stream, on_device, 0, TERM_KINDS * sizeof *on_device));
@@ -43,7 +43,7 @@ static outcome add_terms(const transport_model *m, hr_sum *on_device, hr_sum sum
     return task_copy(work, sums, on_device, TERM_KINDS * sizeof *sums);
 }
 
-static outcome measure_own(const transport_model *m, hr_sum sums[TERM_KINDS], extremes *most) {
+static outcome measure_own(const tracer_model *m, hr_sum sums[TERM_KINDS], extremes *most) {
     task *work = m->s->work;
     hr_sum *on_device = NULL;
     TRY(task_alloc(work, HR_MEMORY_DEVICE, TERM_KINDS * sizeof *on_device, &on_device));
@@ -52,7 +52,7 @@ static outcome measure_own(const transport_model *m, hr_sum sums[TERM_KINDS], ex
                        sizeof *most);
 }
 
-static outcome find_norms(const transport_model *m, transport_errors *found) {
+static outcome find_norms(const tracer_model *m, tracer_errors *found) {
     const scenario *s = m->s;
     hr_sum sums[TERM_KINDS];
     double totals[TERM_KINDS];
@@ -68,10 +68,10 @@ static outcome find_norms(const transport_model *m, transport_errors *found) {
     return OUTCOME_OK;
 }
 
-outcome transport_verify(transport_model *m, transport_errors *found) {
+outcome tracer_model_verify(tracer_model *m, tracer_errors *found) {
     TRY(scenario_agree(m->s, check_departure(m, &found->departure)));
     found->departure = scenario_max(m->s, found->departure);
     TRY(find_norms(m, found));
-    return from_library(hr_halo_checksum(m->plans[0], m->s->work->stream, transport_fields(m, 0, 1),
-                                         &found->checksum));
+    return from_library(hr_halo_checksum(m->plans[0], m->s->work->stream,
+                                         tracer_model_fields(m, 0, 1), &found->checksum));
 }

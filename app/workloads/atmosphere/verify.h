@@ -4,15 +4,15 @@
 
 #include "workloads/atmosphere/model.h"
 
-typedef struct transport_errors {
+typedef struct tracer_errors {
     double departure;    /* the largest, from the scheme's own solution */
     double l1, l2, linf; /* relative, from the true solution */
     double mass_drift;   /* relative */
     uint64_t checksum;
-} transport_errors;
+} tracer_errors;
 
 /* After all of the scenario's steps. OUTCOME_WRONG_ANSWER if any value departs by more than
  * rounding explains. Overwrites the stages' fields. Collective. */
-outcome transport_verify(transport_model *m, transport_errors *found);
+outcome tracer_model_verify(tracer_model *m, tracer_errors *found);
 
 #endif

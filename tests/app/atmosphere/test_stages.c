@@ -7,24 +7,24 @@ HR_DECLARE_KERNEL(atmosphere_stage);
 
 typedef struct experiment {
     scenario asked;
-    void (*body)(transport_model *m);
+    void (*body)(tracer_model *m);
 } experiment;
 
 static outcome run_experiment(task *work, void *state) {
     const experiment *e = state;
     scenario s;
     problem p;
-    transport_model m;
+    tracer_model m;
     assert_ok(scenario_fit(work, &e->asked, &s));
     assert_ok(problem_create(&s, &p));
-    assert_ok(transport_create(&s, &p, s.modes[0], &m));
+    assert_ok(tracer_model_create(&s, &p, s.modes[0], &m));
     e->body(&m);
-    transport_destroy(&m);
+    tracer_model_destroy(&m);
     problem_destroy(&p);
     return OUTCOME_OK;
 }
 
-static void with_model(int64_t levels, void (*body)(transport_model *m)) {
+static void with_model(int64_t levels, void (*body)(tracer_model *m)) {
     experiment e = {{.cells = 162,
                      .levels = levels,
                      .tracers = 2,
@@ -39,19 +39,19 @@ static void with_model(int64_t levels, void (*body)(transport_model *m)) {
     json_decref(lines);
 }
 
-static void run_steps(transport_model *m, int64_t steps) {
-    assert_ok(transport_restart(m));
-    assert_ok(transport_advance(m, steps));
+static void run_steps(tracer_model *m, int64_t steps) {
+    assert_ok(tracer_model_restart(m));
+    assert_ok(tracer_model_advance(m, steps));
 }
 
-static uint64_t verified_checksum(transport_model *m) {
-    transport_errors errors;
+static uint64_t verified_checksum(tracer_model *m) {
+    tracer_errors errors;
     run_steps(m, m->s->steps);
-    assert_ok(transport_verify(m, &errors));
+    assert_ok(tracer_model_verify(m, &errors));
     return errors.checksum;
 }
 
-static void compare_kernels(transport_model *m) {
+static void compare_kernels(tracer_model *m) {
     const scenario *small = m->s;
     scenario large = *small;
     large.beyond_cache = true;
@@ -70,13 +70,13 @@ static void tuned_stages_give_the_portable_bits(void **state) {
         with_model(levels[i], compare_kernels);
 }
 
-static void expect_wrong(transport_model *m, const char *words) {
-    transport_errors errors;
-    assert_int_equal(transport_verify(m, &errors), OUTCOME_WRONG_ANSWER);
+static void expect_wrong(tracer_model *m, const char *words) {
+    tracer_errors errors;
+    assert_int_equal(tracer_model_verify(m, &errors), OUTCOME_WRONG_ANSWER);
     assert_contains(failure_message(), words);
 }
 
-static void add_to_last_value(transport_model *m, double amount) {
+static void add_to_last_value(tracer_model *m, double amount) {
     const hr_domain_info *part = &m->layout.domains[0];
     double *at = m->data.fields[0] + column_start(&m->data.shape, 1, part->owned - 1) + 5, value;
     run_steps(m, m->s->steps);
@@ -87,17 +87,17 @@ static void add_to_last_value(transport_model *m, double amount) {
         m, text_format("cell %ld, level 5 of tracer 1", (long)part->ids[part->owned - 1]).text);
 }
 
-static void spoil_one_value(transport_model *m) {
+static void spoil_one_value(tracer_model *m) {
     add_to_last_value(m, 1e-13);
     add_to_last_value(m, NAN);
 }
 
-static void skip_a_step(transport_model *m) {
+static void skip_a_step(tracer_model *m) {
     run_steps(m, m->s->steps - 1);
     expect_wrong(m, "from the host's solution");
 }
 
-static void compute_one_tracer(transport_model *m) {
+static void compute_one_tracer(tracer_model *m) {
     const int64_t values = column_start(&m->data.shape, 1, 0);
     run_steps(m, m->s->steps);
     assert_ok(task_copy(m->s->work, m->data.fields[0] + values, m->data.fields[0],
@@ -106,13 +106,13 @@ static void compute_one_tracer(transport_model *m) {
 }
 
 /* The stages' ghosts stay as the first step left them. */
-static void drop_the_last_exchanges(transport_model *m) {
+static void drop_the_last_exchanges(tracer_model *m) {
     scenario alone = *m->s;
     const scenario *shared = m->s;
     alone.parts = 1;
     run_steps(m, 1);
     m->s = &alone;
-    assert_ok(transport_advance(m, 1));
+    assert_ok(tracer_model_advance(m, 1));
     m->s = shared;
     expect_wrong(m, "from the host's solution");
 }
