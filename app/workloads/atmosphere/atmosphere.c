@@ -9,13 +9,26 @@ static outcome prepare(const options *given, void **state) {
     return *state ? scenario_read(given, *state) : OUT_OF_MEMORY();
 }
 
+static outcome try_mode(const scenario *s, const problem *p, size_t mode, const mode_trial *first,
+                        mode_trial *trial) {
+    TRY(mode_trial_run(s, p, s->modes[mode], trial));
+    if (trial->errors.checksum != first->errors.checksum)
+        return FAIL(OUTCOME_WRONG_ANSWER, "the %s mode gives other bits than the first run",
+                    exchange_mode_name(trial->mode));
+    return OUTCOME_OK;
+}
+
+/* A comparison goes round twice, or a machine whose load changes would choose the winner. */
 static outcome try_modes(const scenario *s, const problem *p) {
-    mode_trial trials[MAX_MODES];
-    for (size_t i = 0; i < s->mode_count; i++) {
-        TRY(mode_trial_run(s, p, s->modes[i], &trials[i]));
-        if (trials[i].errors.checksum != trials[0].errors.checksum)
-            return FAIL(OUTCOME_WRONG_ANSWER, "the %s and %s modes give different bits",
-                        exchange_mode_name(s->modes[0]), exchange_mode_name(s->modes[i]));
+    mode_trial trials[MAX_MODES], again;
+    for (size_t i = 0; i < s->mode_count; i++)
+        TRY(try_mode(s, p, i, trials, &trials[i]));
+    for (size_t i = 0; s->mode_count > 1 && i < s->mode_count; i++) {
+        TRY(try_mode(s, p, i, trials, &again));
+        const double slower = fmax(trials[i].measured.median, again.measured.median);
+        if (again.measured.median < trials[i].measured.median)
+            trials[i] = again;
+        trials[i].slower_round = slower;
     }
     return mode_trials_record(s, trials);
 }

@@ -56,17 +56,21 @@ static const mode_trial *fastest_of(const scenario *s, const mode_trial *trials,
 static outcome record_choice(const scenario *s, const mode_trial *trials) {
     const mode_trial *best = fastest_of(s, trials, NULL), *next = fastest_of(s, trials, best);
     const double lead = next->measured.median / best->measured.median - 1;
-    const bool clear = lead > fmax(least_lead, fmax(spread_of(best), spread_of(next)));
+    const double sure_lead = next->measured.median / best->slower_round - 1;
+    const bool clear = sure_lead > fmax(least_lead, fmax(spread_of(best), spread_of(next)));
     const char *first = exchange_mode_name(best->mode), *second = exchange_mode_name(next->mode);
     const phrase summary =
         clear ? text_format("%s wins at this size, %.0f%% ahead of %s", first, 100 * lead, second)
-              : text_format("no clear winner at this size: %s and %s are level", first, second);
+              : text_format("no clear winner at this size: %s leads %s by %.1f%%, within the noise",
+                            first, second, 100 * lead);
     record figure = record_of(s, &trials[s->mode_count - 1], "atmosphere.choice", "1");
     figure.params[7] = (field){0};
     figure.headline = "Atmosphere, best mode over plain";
     figure.value = trials[0].measured.median / best->measured.median;
-    figure.counted.method = "the fastest mode's rate over that of plain exchange; it wins if it "
-                            "leads the next by more than 2% and by more than either's spread";
+    figure.counted.method =
+        "the fastest mode's rate over that of plain exchange, each in the better "
+        "of two rounds; it wins if both its rounds lead the next mode by more "
+        "than 2% and by more than either's spread";
     figure.details[0] = TEXT("summary", summary.text);
     figure.details[1] = TEXT("fastest", first);
     figure.details[2] = TEXT("winner", clear ? first : "none");

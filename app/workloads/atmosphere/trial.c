@@ -45,9 +45,7 @@ static outcome time_legs(timed_run *self, timing *measured) {
                               .before = restart_if_spent,
                               .state = self,
                               .clock = CLOCK_OF_HOST,
-                              .seconds = on_debug            ? 1e-9
-                                         : s->mode_count > 1 ? 1
-                                                             : 0.3,
+                              .seconds = on_debug ? 1e-9 : 0.3,
                               .min_samples = on_debug ? 1 : 3,
                               .watch_clock = s->work->on_gpu,
                               .collective = s->ranks > 1};

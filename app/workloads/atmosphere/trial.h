@@ -8,6 +8,7 @@
 typedef struct mode_trial {
     exchange_mode mode;
     timing measured;
+    double slower_round; /* in a comparison: the median seconds of the round that was not kept */
     int64_t timed_steps; /* in one sample */
     tracer_errors errors;
     const char *kernel;
