@@ -22,3 +22,18 @@ if(HEADROOM_HAVE_CUDA)
   set_target_properties(sum_peers PROPERTIES LINKER_LANGUAGE C)
   target_link_libraries(sum_peers PRIVATE headroom_static ${HEADROOM_CUDART} stdc++ rt)
 endif()
+
+add_executable(halo_setup halo_setup.c)
+target_link_libraries(halo_setup PRIVATE headroom_app)
+
+# PETSc must have been built with the same MPI.
+find_package(PkgConfig QUIET)
+if(HEADROOM_HAVE_MPI AND PKG_CONFIG_FOUND)
+  pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc>=3.17)
+endif()
+if(HEADROOM_HAVE_MPI AND PETSC_FOUND)
+  add_executable(halo_peers halo_peers.c halo_by_hand.c halo_petsc.c)
+  target_link_libraries(halo_peers PRIVATE headroom_app PkgConfig::PETSC MPI::MPI_C)
+else()
+  message(STATUS "Headroom: bench/halo_peers needs MPI, pkg-config and libpetsc-real-dev")
+endif()
