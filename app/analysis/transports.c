@@ -118,7 +118,7 @@ static void conclude_on_choice(pool *memory, comparison *table, const figure *tu
         return;
     const phrase judgement =
         same_text(chosen, best)
-            ? (phrase){"That was also the fastest when each was forced."}
+            ? (phrase){"That was also the fastest transport when each was forced."}
             : text_format("It took %s %s than %s, the fastest when each was forced.",
                           say_percent(fabs(ratio - 1)).text, ratio > 1 ? "longer" : "less time",
                           best);

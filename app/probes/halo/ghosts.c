@@ -98,11 +98,11 @@ static totals add_up(const halo_domains *d) {
 
 static outcome record_ghosts(const halo_domains *d, const totals *t) {
     const int32_t parts = d->request->part_count;
-    const phrase summary =
-        text_format("%.1f%% of the mesh; a part has on average %.1f, at most %.0f, and up to %.0f "
-                    "neighbour%s",
-                    100 * t->ghosts / t->owned, t->ghosts / parts, t->most_ghosts,
-                    t->most_neighbours, t->most_neighbours == 1 ? "" : "s");
+    const phrase summary = text_format(
+        "%.1f%% of the mesh; %.1f a part on average and %.0f at most, from at most %.0f "
+        "neighbour%s",
+        100 * t->ghosts / t->owned, t->ghosts / parts, t->most_ghosts, t->most_neighbours,
+        t->most_neighbours == 1 ? "" : "s");
     const phrase empty = text_format("%.0f of the %d parts, which count from 0, %s no cell",
                                      t->empty, parts, t->empty == 1 ? "has" : "have");
     record figure = domains_record(d, "halo.ghosts", NULL);

@@ -17,6 +17,7 @@ typedef struct trial {
     timing measured;
     hr_halo_phases phases;
     double messages;
+    phrase summary;
 } trial;
 
 static bool is_named(const trial *t, const char *transport) {
@@ -61,13 +62,15 @@ static void describe(const halo_domains *d, const trial *t, record *figure) {
     figure->details[4] = NUMBER("messages", t->messages);
 }
 
-static void describe_choice(const contest *c, const trial *t, record *figure) {
+static void describe_choice(const contest *c, trial *t, record *figure) {
+    t->summary = text_format("by %s, the library's choice", t->way.info.transport);
     figure->details[5] = TEXT("chosen", t->way.info.transport);
     figure->details[6] = TEXT("why", t->way.info.reason);
+    figure->details[7] = TEXT("summary", t->summary.text);
     if (!c->best)
         return;
-    figure->details[7] = TEXT("best", c->best);
-    figure->details[8] = NUMBER("over_best", t->measured.median / c->best_seconds);
+    figure->details[8] = TEXT("best", c->best);
+    figure->details[9] = NUMBER("over_best", t->measured.median / c->best_seconds);
 }
 
 static void enter(contest *c, const trial *t) {
