@@ -54,22 +54,26 @@ HR_BLOCK_KERNEL(hr_copy_cells_on_cpu, halo_args, args, block, 1) {
     }
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
-#define ADD_VALUES(type)                                                                           \
-    _Pragma("omp simd") for (uint32_t i = 0; i < values; i++)((type *)to)[i] +=                    \
-        ((const type *)from)[i]
-/* NOLINTEND(bugprone-macro-parentheses) */
+#define DEFINE_ADD(type)                                                                           \
+    HR_FUNCTION void add_##type(void *to, const void *from, uint32_t values) {                     \
+        for (uint32_t i = 0; i < values; i++)                                                      \
+            ((type *)to)[i] += ((const type *)from)[i];                                            \
+    }
+
+DEFINE_ADD(double)
+DEFINE_ADD(float)
+DEFINE_ADD(uint64_t)
+DEFINE_ADD(uint32_t)
 
 HR_FUNCTION void add_values(char *to, const char *from, uint32_t values, int32_t type) {
-    if (type == HR_FLOAT64) {
-        ADD_VALUES(double);
-    } else if (type == HR_FLOAT32) {
-        ADD_VALUES(float);
-    } else if (type == HR_INT64) {
-        ADD_VALUES(uint64_t);
-    } else {
-        ADD_VALUES(uint32_t);
-    }
+    if (type == HR_FLOAT64)
+        add_double(to, from, values);
+    else if (type == HR_FLOAT32)
+        add_float(to, from, values);
+    else if (type == HR_INT64)
+        add_uint64_t(to, from, values);
+    else
+        add_uint32_t(to, from, values);
 }
 
 HR_FUNCTION void add_columns(const halo_args *args, const halo_add *task) {

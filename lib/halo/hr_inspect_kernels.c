@@ -5,7 +5,7 @@
 HR_FUNCTION void note_stale(const halo_args *args, const halo_copy *task, halo_place place,
                             uint64_t held, uint64_t due) {
     halo_stale *stale = args->stale;
-    const int64_t cell = (int64_t)task->to.slot << 32 | cell_at(&task->to, place.cell);
+    const int64_t cell = task->to.slot * ((int64_t)1 << 32) + cell_at(&task->to, place.cell);
     const int64_t value = (int64_t)place.slab * task->run.levels + place.level;
     if (args->finding == HALO_FIND_CELL) {
         hr_atomic_add(&stale->count, (int64_t)1);

@@ -47,7 +47,7 @@ static hr_status number_domains(hr_pattern *pattern) {
     return HR_OK;
 }
 
-hr_status hr_pattern_start(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern) {
+hr_status hr_pattern_open(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern) {
     hr_pattern *made = NULL;
     hr_status status = so_far == HR_OK ? allocate(comm, count, &made) : so_far;
     if (comm)

@@ -61,7 +61,14 @@ struct hr_pattern {
 };
 
 /* Collective. Numbers `count` empty parts. */
-hr_status hr_pattern_start(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern);
+hr_status hr_pattern_open(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern);
+
+/* The same, in a form from which static analysis sees that a failure so far is one here too. */
+static inline hr_status hr_pattern_start(hr_comm *comm, hr_status so_far, int32_t count,
+                                         hr_pattern **pattern) {
+    const hr_status status = hr_pattern_open(comm, so_far, count, pattern);
+    return status != HR_OK ? status : so_far;
+}
 
 /* Collective. Gives the pattern to the caller, or destroys it. */
 hr_status hr_pattern_finish(hr_pattern *made, hr_status so_far, hr_pattern **pattern);

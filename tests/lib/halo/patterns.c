@@ -45,7 +45,7 @@ static void make_graph(graph *g, uint64_t seed, int32_t parts, int32_t base) {
         g->parts[a] = a * parts / CELLS == 2 ? 0 : a * parts / CELLS;
         g->neighbours[used++] = base - 1;
         for (int32_t b = 0; b < CELLS; b++) {
-            const uint64_t dice = random_bits(seed, (uint64_t)(a * b * 1000 + a + b));
+            const uint64_t dice = random_bits(seed, (uint64_t)((int64_t)a * b * 1000 + a + b));
             const bool joined =
                 a != b && a % 31 && b % 31 && dice % (abs(a - b) < 3 ? 2 : 400) == 0;
             g->distances[a][b] = a == b ? 0 : joined ? 1 : FAR;
@@ -160,7 +160,7 @@ static void blocks_fill_faces_corners_and_periodic_images(void **state) {
     (void)state;
     const uint64_t whole = try_graph(0, 1, 1, 0);
     for (uint64_t seed = 0; seed < 24; seed++) {
-        hr_blocks grid = {.extent = {6, 5, 3}, .corners = seed % 2, .base = seed % 3 == 0};
+        hr_blocks grid = {.extent = {6, 5, 3}, .corners = seed % 2 == 1, .base = seed % 3 == 0};
         for (uint64_t axis = 0; axis < 3; axis++) {
             const uint64_t dice = random_bits(seed, axis);
             grid.split[axis] = seed < 4 ? 0 : 1 + (int32_t)(dice % 3);
