@@ -122,6 +122,8 @@ static hr_status create(hr_order *order, wish wanted, hr_halo **halo) {
     HR_TRY(hr_fields_compare(order->pattern, order->fields, order->count));
     const int64_t both = wanted.transport == AUTO ? AUTO : 2 * wanted.transport + wanted.binding;
     HR_TRY(hr_comm_same(order->pattern->comm, both, "the transport asked for, or in " VARIABLE));
+    order->dense = order->count == 1 && order->fields->slabs == 1 &&
+                   order->fields->cell_stride == order->fields->levels;
     HR_TRY(hr_layout_find(order->pattern, order->device, &order->layout));
     HR_TRY(build_wished(order, wanted, reason, halo));
     memcpy((*halo)->reason, reason, sizeof reason);

@@ -95,6 +95,8 @@ hr_status hr_halo_pack(hr_halo *halo, hr_stream *stream, void *const data[], int
         HR_TRY(hr_stream_after(stream, halo->finished));
     HR_TRY(take_arrays(halo, stream, data));
     halo->direction = first == HR_RETURNS ? HR_REVERSE : HR_FORWARD;
+    halo->in_place[HR_SOURCES] = halo->direction == HR_FORWARD;
+    halo->in_place[HR_GHOSTS] = last == HR_LOCALS;
     halo->args.odd = (int32_t)(++halo->exchanges % 2);
     halo->begun_on = stream;
     if (!halo->queues)

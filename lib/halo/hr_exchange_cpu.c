@@ -14,14 +14,30 @@ HR_FUNCTION void pass_levels(const halo_run *run, halo_place *place, uint32_t va
         place->cell = 0, place->slab++;
 }
 
+HR_FUNCTION bool follows(const halo_side *side, uint32_t cell, int64_t column) {
+    return side->cell_stride == column && cell_at(side, cell + 1) == cell_at(side, cell) + 1;
+}
+
+/* Cells that follow one another on both sides go in one copy. */
 HR_FUNCTION void copy_columns(const halo_copy *task, const char *from, char *to) {
-    const int32_t width = task->run.width;
-    halo_place place = task->run.first;
-    for (uint32_t left = task->run.count, values; left > 0; left -= values) {
-        values = HR_MIN(left, task->run.levels - place.level);
-        memcpy(to + offset_of(&task->to, place, width), from + offset_of(&task->from, place, width),
-               (size_t)values * (size_t)width);
-        pass_levels(&task->run, &place, values);
+    const halo_run *run = &task->run;
+    const int64_t column = (int64_t)run->levels * run->width;
+    halo_place place = run->first;
+    for (uint32_t left = run->count; left > 0;) {
+        const halo_place first = place;
+        uint32_t values = 0;
+        bool joined = true;
+        while (joined && values < left) {
+            const uint32_t more = HR_MIN(left - values, run->levels - place.level);
+            joined = place.cell + 1 < run->cells && follows(&task->from, place.cell, column) &&
+                     follows(&task->to, place.cell, column);
+            pass_levels(run, &place, more);
+            values += more;
+        }
+        memcpy(to + offset_of(&task->to, first, run->width),
+               from + offset_of(&task->from, first, run->width),
+               (size_t)values * (size_t)run->width);
+        left -= values;
     }
 }
 

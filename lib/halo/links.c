@@ -86,8 +86,11 @@ static hr_status make_end(hr_pattern *pattern, const hr_records *list, int which
             const int32_t rank = hr_pattern_rank_of(pattern, which == HR_GHOSTS ? w->from : w->to);
             end->links[end->count++] = (hr_link){w->from, w->to, rank, .first = i};
         }
-        end->links[end->count - 1].count++;
+        hr_link *link = &end->links[end->count - 1];
         end->cells[i] = which == HR_GHOSTS ? w->ghost : w->source;
+        link->run +=
+            link->run == link->count && end->cells[i] - end->cells[link->first] == link->run;
+        link->count++;
         end->rings[i] = (uint8_t)w->ring;
     }
     return HR_OK;

@@ -64,13 +64,22 @@ void hr_messages_close(hr_halo *halo) {
 
 typedef hr_status message_call(hr_comm *comm, const hr_message *message, void *request);
 
+static char *memory_of(const hr_halo *halo, const hr_peer *peer, char *buffer, int end) {
+    const halo_side *whole = &peer->whole[end];
+    const halo_arrays *arrays = &halo->args.arrays;
+    if (!halo->in_place[end] || whole->count == 0)
+        return buffer + peer->at[end];
+    return (arrays->table ? arrays->table : arrays->listed)[whole->slot] +
+           whole->cells[0] * whole->cell_stride;
+}
+
 static hr_status post(hr_halo *halo, message_call *call, char *buffer, int end) {
     hr_mailroom *mail = &halo->mail;
     for (const hr_peer *peer = halo->peers; peer < halo->peers + halo->peer_count; peer++) {
         if (peer->has_inbox || peer->bytes[end] == 0)
             continue;
-        const hr_message message = {buffer + peer->at[end], peer->bytes[end], peer->rank,
-                                    halo->tag};
+        const hr_message message = {memory_of(halo, peer, buffer, end), peer->bytes[end],
+                                    peer->rank, halo->tag};
         HR_TRY(call(halo->comm, &message,
                     mail->requests + (size_t)mail->pending * halo->comm->call->request_bytes));
         mail->pending++;

@@ -26,6 +26,7 @@ typedef struct hr_link {
     int32_t from, to;
     int32_t rank; /* of the other end */
     int32_t first, count;
+    int32_t run; /* how many of its first cells follow one another at this end */
 } hr_link;
 
 /* One end of each link, in order of rank, `from` and `to`. Both ranks see the same order. */

@@ -60,11 +60,24 @@ static hr_status take_links(const hr_halo *halo, hr_peer *peer, int which, int32
     return HR_OK;
 }
 
+/* On the CPU, a message that is one run of one array needs no packing, or no unpacking. */
+static void find_whole(const hr_halo *halo, hr_peer *peer, int which) {
+    const hr_links *end = &halo->pattern->ends[which];
+    if (halo->queues || peer->has_inbox || peer->end[which] - peer->first[which] != 1)
+        return;
+    const hr_link *link = &end->links[peer->first[which]];
+    const halo_side side =
+        hr_array_side(halo, which == HR_SOURCES ? link->from : link->to, 0,
+                      end->cells + link->first, hr_link_reach(end, link, halo->fields));
+    if (side.count <= link->run && side.count * side.cell_stride == peer->bytes[which])
+        peer->whole[which] = side;
+}
+
 static int32_t rank_at(const hr_links *end, int32_t link) {
     return link < end->count ? end->links[link].rank : INT32_MAX;
 }
 
-hr_status hr_halo_find_peers(hr_halo *halo) {
+hr_status hr_halo_find_peers(hr_halo *halo, bool dense) {
     const hr_links *ends = halo->pattern->ends;
     hr_comm *comm = halo->comm;
     const int64_t links = (int64_t)ends[HR_SOURCES].count + ends[HR_GHOSTS].count;
@@ -77,6 +90,8 @@ hr_status hr_halo_find_peers(hr_halo *halo) {
         source = peer.end[HR_SOURCES], ghost = peer.end[HR_GHOSTS];
         peer.has_inbox =
             halo->transport->nearby != HR_BY_MESSAGE && comm->call->on_node(comm, peer.rank);
+        for (int which = 0; which < HR_ENDS && dense; which++)
+            find_whole(halo, &peer, which);
         if (peer.bytes[HR_SOURCES] + peer.bytes[HR_GHOSTS] > 0 &&
             (peer.rank != comm->rank || halo->loops))
             halo->peers[halo->peer_count++] = peer;

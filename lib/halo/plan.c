@@ -80,7 +80,7 @@ static hr_status start(const hr_order *order, const hr_transport *transport, hr_
     HR_TRY(HR_NEW_ARRAY(halo->fields, order->count));
     memcpy(halo->fields, order->fields, (size_t)order->count * sizeof *halo->fields);
     HR_TRY(prepare_device(halo, order->device));
-    HR_TRY(hr_halo_find_peers(halo));
+    HR_TRY(hr_halo_find_peers(halo, order->dense));
     return hr_messages_open(halo);
 }
 

@@ -19,6 +19,7 @@ typedef struct hr_order {
     const hr_field *fields;
     int32_t count;
     hr_layout layout;
+    bool dense; /* there is one field, with no gaps between cells */
 } hr_order;
 
 /* A rank that this one exchanges with. */
@@ -28,10 +29,11 @@ typedef struct hr_peer {
     int64_t bytes[HR_ENDS];
     char *out[HR_ENDS], *in[HR_ENDS]; /* by direction, as kernels see them */
     int64_t at[HR_ENDS];              /* messages: in the buffers */
-    bool has_inbox;                   /* and so needs no messages */
-    int64_t odd;                      /* inboxes: the size of each half */
-    _Atomic int64_t *told, *heard;    /* inboxes: how many exchanges each has packed */
-    void *mapped, *imported;          /* inboxes: what must be given back */
+    halo_side whole[HR_ENDS];      /* messages: the array, if a forward one is just a run of it */
+    bool has_inbox;                /* and so needs no messages */
+    int64_t odd;                   /* inboxes: the size of each half */
+    _Atomic int64_t *told, *heard; /* inboxes: how many exchanges each has packed */
+    void *mapped, *imported;       /* inboxes: what must be given back */
 } hr_peer;
 
 typedef struct hr_mailroom {
@@ -49,8 +51,9 @@ typedef struct hr_inboxes {
     bool exported; /* on some rank */
 } hr_inboxes;
 
-/* The copies are in this order, so that a launch may take the first two kinds or the middle two. */
-enum { HR_PACKS, HR_LOCALS, HR_UNPACKS, HR_RETURNS, HR_COPY_KINDS };
+/* The copies are in this order, so that a launch may take several kinds. The spared ones unpack
+ * messages that only hr_halo_verify keeps from arriving in place. */
+enum { HR_PACKS, HR_LOCALS, HR_UNPACKS, HR_SPARED, HR_RETURNS, HR_COPY_KINDS };
 
 typedef struct hr_tasks {
     const halo_copy *copies;
@@ -92,6 +95,7 @@ struct hr_halo {
     const void *ended_on; /* a stream that may be gone */
     hr_stage stage;
     int direction;
+    bool in_place[HR_ENDS]; /* this exchange may use the peers' `whole` */
     int64_t exchanges;
     double waited;
     halo_args args;
@@ -120,7 +124,7 @@ hr_status hr_halo_upload(hr_halo *halo, const void *from, int64_t bytes, const v
 
 /* ---- pieces.c: a message holds, for each link and each field, one piece ---- */
 
-hr_status hr_halo_find_peers(hr_halo *halo);
+hr_status hr_halo_find_peers(hr_halo *halo, bool dense);
 
 /* How many of a link's cells a field exchanges. */
 int32_t hr_link_reach(const hr_links *end, const hr_link *link, const hr_field *field);

@@ -64,9 +64,11 @@ static void list_pieces(builder *b, const hr_peer *peer, int direction, bool sen
     }
 }
 
-static void list_peers(builder *b, int direction, bool sending) {
-    for (int32_t p = 0; p < b->halo->peer_count; p++)
-        list_pieces(b, &b->halo->peers[p], direction, sending);
+/* Takes the peers whose messages are in place, or the others. */
+static void list_peers(builder *b, int direction, bool sending, bool in_place) {
+    for (const hr_peer *peer = b->halo->peers; peer < b->halo->peers + b->halo->peer_count; peer++)
+        if ((direction == HR_FORWARD && peer->whole[!sending].count > 0) == in_place)
+            list_pieces(b, peer, direction, sending);
 }
 
 /* A link within this rank is at both ends, in the same order. */
@@ -91,16 +93,18 @@ static void list_locals(builder *b) {
 static void list_copies(builder *b) {
     int64_t *starts = b->halo->tasks.starts;
     b->copies.count = 0;
-    list_peers(b, HR_FORWARD, true);
+    list_peers(b, HR_FORWARD, true, false);
     starts[HR_LOCALS] = b->copies.count;
     if (!b->halo->loops)
         list_locals(b);
     starts[HR_UNPACKS] = b->copies.count;
-    list_peers(b, HR_FORWARD, false);
+    list_peers(b, HR_FORWARD, false, false);
+    starts[HR_SPARED] = b->copies.count;
+    list_peers(b, HR_FORWARD, false, true);
     starts[HR_RETURNS] = b->copies.count;
-    list_peers(b, HR_REVERSE, true);
+    list_peers(b, HR_REVERSE, true, false);
     starts[HR_COPY_KINDS] = b->copies.count;
-    list_peers(b, HR_REVERSE, false);
+    list_peers(b, HR_REVERSE, false, false);
 }
 
 /* `whole` points to the start of each table on the device. */

@@ -1,5 +1,6 @@
 /* Times the transports as ordinary plans, on scratch arrays. Each is checked first. They take
- * turns, so that a noisy moment does not decide, and a time is the slowest rank's. */
+ * turns, so that a noisy moment does not decide, and a turn's time is the slowest rank's. Noise
+ * only adds, so the lower quartile counts. */
 #include "halo/stand_in.h"
 #include "private/headroom_private.h"
 
@@ -72,7 +73,7 @@ static hr_status race(const hr_stand_in *arrays, contender *all, hr_trial *trial
     }
     for (int t = 0; t < HR_TRANSPORTS; t++) {
         qsort(all[t].seconds, rounds, sizeof(double), ascending);
-        trials[t].seconds = all[t].seconds[(rounds - 1) / 2];
+        trials[t].seconds = all[t].seconds[rounds / 4];
     }
     return HR_OK;
 }

@@ -25,7 +25,9 @@ static void try_transports(const world *w, bool by_ids, const hr_field *fields, 
         hr_halo *halo = plan_by(transports[t], pattern, fields, count);
         for (uint64_t round = 0; halo && round < 4; round++) {
             arrays *a = arrays_make(w, fields, count, round);
+            assert_int_equal(hr_halo_verify(halo, here.stream, a->data), HR_ERROR_STALE);
             exchange(halo, a, round == 1 || round == 2);
+            assert_true(round % 3 != 0 || hr_halo_verify(halo, here.stream, a->data) == HR_OK);
             arrays_check(a, transports[t]);
             arrays_free(a);
         }
@@ -75,6 +77,23 @@ static void cells_and_slabs_span_many_tasks(void **state) {
     const hr_field fields[] = {{SIZED, .levels = size, .slabs = 2}, {SIZED, .slabs = size}};
     world w = chain(3, 5, true);
     try_transports(&w, false, fields, 2, (int[TRANSPORTS]){0});
+    world_free(&w);
+}
+
+/* On the CPU these need no packing, but for a message that is not whole words. */
+static void runs_of_one_array_travel_in_place(void **state) {
+    (void)state;
+    const hr_field fields[] = {{SIZED, .levels = 3},
+                               {SIZED, .levels = 3, .depth = 1},
+                               {SIZED, .type = HR_INT32, .depth = 1},
+                               {SIZED, .cell_stride = 2}};
+    world w = world_plain(here.ranks, 12);
+    for (int32_t d = 0; d < w.total; d++)
+        for (int32_t g = 0; g < 5; g++)
+            world_add_ghost(&w, d, 6 + g, (d + 1) % w.total, g < 3 || d % 2 ? 1 + g : 0,
+                            g < 3 ? 1 : 2);
+    for (size_t f = 0; f < sizeof fields / sizeof *fields; f++)
+        try_transports(&w, true, &fields[f], 1, (int[TRANSPORTS]){0});
     world_free(&w);
 }
 
@@ -270,6 +289,7 @@ int run_exchange_cases(void) {
         cmocka_unit_test(every_transport_copies_and_adds_as_the_oracle_does),
         cmocka_unit_test(more_arrays_than_a_launch_can_list),
         cmocka_unit_test(cells_and_slabs_span_many_tasks),
+        cmocka_unit_test(runs_of_one_array_travel_in_place),
         cmocka_unit_test(over_a_million_ghosts),
         cmocka_unit_test(a_slow_producer_and_a_slow_neighbour_lose_nothing),
         cmocka_unit_test(several_exchanges_are_in_flight),
