@@ -53,9 +53,12 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Fortran.cmake)
 include(cmake/HeadroomKernels.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(fortran)
+include(cmake/Install.cmake)
 if(HEADROOM_PROGRAM)
   add_subdirectory(app)
   add_subdirectory(examples)

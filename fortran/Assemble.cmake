@@ -1,0 +1,61 @@
+# Joins the parts of the Fortran module into the one standard source file that users compile:
+#   cmake -DOUTPUT=headroom.f90 -P Assemble.cmake
+# The lines between "!each TYPES" and "!end" are repeated for those types, in ranks 1 to 7.
+cmake_minimum_required(VERSION 3.20)
+
+set(parts c_api.f90 status.f90 handles.f90 array.f90.in sum.f90.in domain.f90 pattern.f90 field.f90
+          halo.f90.in public.f90)
+
+# Each type's declaration, code and bytes.
+set(real64 "real(c_double)" FLOAT64_CODE 8)
+set(real32 "real(c_float)" FLOAT32_CODE 4)
+set(int32 "integer(c_int32_t)" INT32_CODE 4)
+set(int64 "integer(c_int64_t)" INT64_CODE 8)
+
+# Statements that take the address of q's first element, and of its last along each dimension.
+function(corners rank result)
+  set(lines "")
+  foreach(corner RANGE ${rank})
+    set(subscripts "")
+    foreach(dimension RANGE 1 ${rank})
+      list(APPEND subscripts "l(${dimension})")
+    endforeach()
+    list(JOIN subscripts ", " subscripts)
+    string(REPLACE "l(${corner})" "u(${corner})" subscripts "${subscripts}")
+    list(APPEND lines "corners(${corner}) = c_loc(q(${subscripts}))")
+  endforeach()
+  list(JOIN lines "\n        " lines)
+  set(${result} "${lines}" PARENT_SCOPE)
+endfunction()
+
+function(repeat template types result)
+  set(text "")
+  foreach(type ${types})
+    list(GET ${type} 0 TYPE)
+    list(GET ${type} 1 CODE)
+    list(GET ${type} 2 BYTES)
+    set(COLONS ":")
+    foreach(RANK RANGE 1 7)
+      set(ID ${type}_${RANK})
+      corners(${RANK} CORNERS)
+      string(CONFIGURE "${template}" instance @ONLY)
+      string(APPEND text "${instance}")
+      string(APPEND COLONS ", :")
+    endforeach()
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+set(whole "! Headroom's Fortran module, assembled from the folder fortran/ of its source.\n")
+foreach(part ${parts})
+  file(READ ${CMAKE_CURRENT_LIST_DIR}/${part} text)
+  while(text MATCHES " *!each ([a-z0-9 ]+)\n([^!]*\n) *!end\n")
+    set(block "${CMAKE_MATCH_0}")
+    set(template "${CMAKE_MATCH_2}")
+    string(REPLACE " " ";" types "${CMAKE_MATCH_1}")
+    repeat("${template}" "${types}" instances)
+    string(REPLACE "${block}" "${instances}" text "${text}")
+  endwhile()
+  string(APPEND whole "\n${text}")
+endforeach()
+file(WRITE ${OUTPUT} "${whole}")
