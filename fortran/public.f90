@@ -10,8 +10,8 @@ module headroom
         hr_sum_round
     use headroom_domain_, only: hr_domain, HR_RING_UNUSED
     use headroom_pattern_, only: hr_pattern, hr_pattern_from_ids, hr_pattern_from_owners, &
-        hr_pattern_from_graph, hr_pattern_from_blocks, hr_pattern_domains, hr_domain_info, &
-        hr_pattern_describe, hr_pattern_destroy
+        hr_pattern_from_graph, hr_pattern_from_blocks, hr_pattern_destroy
+    use headroom_describe_, only: hr_pattern_domains, hr_domain_info, hr_pattern_describe
     use headroom_field_, only: hr_field
     use headroom_halo_, only: hr_halo, hr_halo_create, hr_halo_destroy, hr_halo_info, &
         hr_halo_describe, hr_halo_exchange, hr_halo_begin, hr_halo_begin_reverse, &

@@ -65,6 +65,10 @@ foreach(source ${fuzzers})
   headroom_add_test(${program} ${program} ${seeds})
 endforeach()
 
+if(HEADROOM_HAVE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
+
 add_library(fake_cuda SHARED fake/libcuda.c)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)

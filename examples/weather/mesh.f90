@@ -19,7 +19,8 @@ contains
         cellsOnCell = nCells/2
         do cell = 1, nCells
             do side = 1, maxEdges
-                other = 1 + modulo(cell - 1 + dx(side), nx) + nx*modulo((cell - 1)/nx + dy(side), ny)
+                other = 1 + modulo(cell - 1 + dx(side), nx) + &
+                        nx*modulo((cell - 1)/nx + dy(side), ny)
                 if (mod(cell + other, 13) == 0) cycle
                 nEdgesOnCell(cell) = nEdgesOnCell(cell) + 1
                 cellsOnCell(nEdgesOnCell(cell), cell) = other

@@ -10,7 +10,7 @@ program weather
     integer, parameter :: nLevels = 10, nTracers = 3, nSteps = 20
     integer :: nEdgesOnCell(nCells), cellsOnCell(maxEdges, nCells), part(nCells)
     integer :: rank, ranks, step
-    integer, allocatable :: edges(:), near(:, :) ! those tables for the owned cells, in local numbers
+    integer, allocatable :: edges(:), near(:, :) ! those tables, in this rank's numbering
     real(real64), allocatable, target :: theta(:, :), theta_next(:, :)
     real(real32), allocatable, target :: tracers(:, :, :), tracers_next(:, :, :)
     type(hr_comm) :: comm
@@ -63,7 +63,8 @@ contains
     subroutine first_state()
         integer :: cell, level, t
         allocate (theta(nLevels, mine%cells), theta_next(nLevels, mine%owned))
-        allocate (tracers(nTracers, nLevels, mine%cells), tracers_next(nTracers, nLevels, mine%owned))
+        allocate (tracers(nTracers, nLevels, mine%cells))
+        allocate (tracers_next(nTracers, nLevels, mine%owned))
         do cell = 1, mine%owned
             do level = 1, nLevels
                 theta(level, cell) = 280 + level + mod(int(mine%ids(cell))**2, 17)/3.0_real64
