@@ -8,12 +8,18 @@ module headroom_domain_
 
     integer, parameter, public :: HR_RING_UNUSED = 255
 
-    ! Assignment to the components converts from any kind of integer.
+    ! The private component takes away the built-in constructor, which in gfortran 12 crashes on
+    ! an array of another kind. Functions stand in for it.
     type, public :: hr_domain
         integer :: owned = 0
         integer(c_int64_t), allocatable :: ids(:)
         integer, allocatable :: rings(:), owners(:), sources(:)
+        logical, private :: unused
     end type
+
+    interface hr_domain
+        module procedure with_ids_32, with_ids_64, without_ids
+    end interface
 
     ! What a c_domain points at.
     type, public :: domain_storage
@@ -23,6 +29,32 @@ module headroom_domain_
     end type
 
 contains
+
+    function without_ids(owned, rings, owners, sources) result(domain)
+        integer, intent(in), optional :: owned, rings(:), owners(:), sources(:)
+        type(hr_domain) :: domain
+        domain%unused = .false.
+        if (present(owned)) domain%owned = owned
+        if (present(rings)) domain%rings = rings
+        if (present(owners)) domain%owners = owners
+        if (present(sources)) domain%sources = sources
+    end function
+
+    function with_ids_64(ids, owned, rings, owners, sources) result(domain)
+        integer(c_int64_t), intent(in) :: ids(:)
+        integer, intent(in), optional :: owned, rings(:), owners(:), sources(:)
+        type(hr_domain) :: domain
+        domain = without_ids(owned, rings, owners, sources)
+        domain%ids = ids
+    end function
+
+    function with_ids_32(ids, owned, rings, owners, sources) result(domain)
+        integer(c_int32_t), intent(in) :: ids(:)
+        integer, intent(in), optional :: owned, rings(:), owners(:), sources(:)
+        type(hr_domain) :: domain
+        domain = without_ids(owned, rings, owners, sources)
+        domain%ids = ids
+    end function
 
     pure integer(c_int64_t) function cells_of(domain) result(cells)
         type(hr_domain), intent(in) :: domain

@@ -93,14 +93,20 @@ contains
     pure function extents_due(field, cells) result(due)
         type(c_field), intent(in) :: field
         integer(c_int64_t), intent(in) :: cells(3)
-        integer(c_int64_t) :: due(5)
+        integer(c_int64_t) :: due(5), slab
         due(1) = merge(field%cell_stride, field%levels, field%cell_stride > 0)
         due(2:4) = cells
         due(5) = field%slabs
         if (field%slab_stride == 0) return
+        if (field%slabs > 1 .and. &
+            (field%slabs - 1)*field%slab_stride + field%levels <= due(1)) then
+            due(5) = 1 ! the slabs lie within each cell's stride
+            return
+        end if
+        slab = max(field%slab_stride, (product(cells) - 1)*due(1) + field%levels)
+        if (mod(slab, due(1)) /= 0) due(1) = 1
         due(2:4) = 1
-        if (mod(field%slab_stride, due(1)) /= 0) due(1) = 1
-        due(2) = field%slab_stride/due(1)
+        due(2) = slab/due(1)
     end function
 
     ! An array may be flat, or split a dimension that is due into several. It may not transpose.

@@ -77,6 +77,18 @@ contains
         call expect(all(q == due), 'padding is left alone')
     end subroutine
 
+    subroutine padded_slabs_within_each_cell()
+        integer, target :: q(4, 2, CELLS)
+        integer :: due(4, 2, CELLS)
+        call plan([hr_field(0, levels=3, slabs=2, cell_stride=8, slab_stride=4)])
+        q = -5 - rank
+        due = q
+        q(:3, :, :) = reshape(stale(ids, 6, 1), [3, 2, CELLS])
+        due(:3, :, :) = reshape(fresh(ids, 6, 1), [3, 2, CELLS])
+        call hr_halo_exchange(halo, q)
+        call expect(all(q == due), 'padding within a cell is left alone')
+    end subroutine
+
     ! The dummy is not known to be contiguous, and the ghosts arrive after the call has returned.
     subroutine begin_on(q)
         integer, intent(inout), target, asynchronous :: q(:, :)
@@ -189,6 +201,7 @@ contains
         call every_rank()
         call every_type_in_one_exchange()
         call padding()
+        call padded_slabs_within_each_cell()
         call a_contiguous_section_is_not_copied()
         call two_plans_in_flight()
         call reverse()

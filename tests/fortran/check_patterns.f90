@@ -25,8 +25,7 @@ contains
         type(hr_domain) :: domain
         type(hr_domain_info) :: info
         integer :: q(CELLS)
-        domain%ids = ring_ids(rank, ranks)*2_int64**40
-        domain%owned = OWNED
+        domain = hr_domain(ring_ids(rank, ranks)*2_int64**40, OWNED)
         call hr_pattern_from_ids(pattern, domain, comm)
         call hr_pattern_describe(pattern, info)
         call expect(all([info%number, info%cells, info%owned, info%ghosts, info%neighbours] == &
@@ -43,8 +42,7 @@ contains
         type(hr_domain) :: domain
         integer :: ids(CELLS), q(CELLS + 1)
         ids = cshift(ring_ids(rank, ranks), -1)
-        domain%ids = [ids, 0]
-        domain%rings = [200, spread(0, 1, OWNED), 1, HR_RING_UNUSED]
+        domain = hr_domain([ids, 0], rings=[200, spread(0, 1, OWNED), 1, HR_RING_UNUSED])
         call hr_pattern_from_ids(pattern, domain, comm)
         q = [-1, ids(2:OWNED + 1), -1, -7]
         call exchange_once(pattern, q)
@@ -56,9 +54,7 @@ contains
         type(hr_domain) :: domain
         type(hr_domain_info) :: info
         integer :: q(CELLS)
-        domain%owned = OWNED
-        domain%owners = modulo([rank - 1, rank + 1], ranks)
-        domain%sources = [OWNED, 1]
+        domain = hr_domain(OWNED, owners=modulo([rank - 1, rank + 1], ranks), sources=[OWNED, 1])
         call hr_pattern_from_owners(pattern, domain, comm)
         call hr_pattern_describe(pattern, info)
         call expect(info%cells == CELLS .and. .not. allocated(info%ids), 'no ids were given')

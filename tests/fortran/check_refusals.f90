@@ -69,6 +69,15 @@ contains
         call hr_pattern_destroy(other)
     end subroutine
 
+    subroutine a_stride_too_short_for_the_cells()
+        integer, target :: q(2, OWNED)
+        type(hr_halo) :: plan
+        call hr_halo_create(plan, pattern, hr_field(0, levels=2, slab_stride=size(q)))
+        call hr_halo_begin(plan, q, stat=stat, errmsg=errmsg)
+        call expect_refusal('the array has the shape (2, 5), but the plan has (2, 7)')
+        call hr_halo_destroy(plan)
+    end subroutine
+
     subroutine collective_calls_on_a_plan()
         real(real64), target :: q(2, CELLS)
         integer(int64) :: checksums(2)
@@ -159,6 +168,7 @@ contains
         call sections_with_gaps()
         call arrays_unlike_the_plan()
         call a_block_the_wrong_way_round()
+        call a_stride_too_short_for_the_cells()
         call collective_calls_on_a_plan()
         call domains()
         call graphs_and_blocks()

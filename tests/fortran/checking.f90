@@ -61,11 +61,8 @@ contains
         use job, only: comm, rank, ranks
         type(hr_pattern), intent(out) :: pattern
         integer, intent(out) :: ids(CELLS)
-        type(hr_domain) :: domain
         ids = ring_ids(rank, ranks)
-        domain%ids = ids
-        domain%owned = OWNED
-        call hr_pattern_from_ids(pattern, domain, comm)
+        call hr_pattern_from_ids(pattern, hr_domain(ids, owned=OWNED), comm)
     end subroutine
 
     ! What q(levels, cells, slabs) holds after an exchange, in memory order.
