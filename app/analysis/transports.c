@@ -42,8 +42,8 @@ static phrase role_of(const figure *entry) {
     const char *chosen = fields_text(entry->details, "chosen");
     const bool baseline = is_by(entry, "whole-field") || is_by(entry, "pageable");
     const bool copied = same_text(fields_text(entry->params, "link"), "memcpy") &&
-                        !is_by(entry, "direct") && !is_by(entry, "whole-field") &&
-                        !same_text(chosen, "direct");
+                        !is_by(entry, "direct") && !is_by(entry, "shared") &&
+                        !is_by(entry, "whole-field") && !same_text(chosen, "direct");
     return say_joined(chosen     ? text_format("chose %s", chosen).text
                       : baseline ? "baseline"
                                  : "",
@@ -102,8 +102,9 @@ static const char *legend_of(pool *memory, const figure *entry) {
         "Time: begin, end and the wait for the stream. The phases are timed apart, each with a "
         "wait, "
         "so they may add up to more. Wait: for the slowest rank to pack.%s",
-        same_text(link, "self") ? " No ghost comes from another rank, so messages go through MPI "
-                                  "to the rank that sent them."
+        same_text(link, "self")
+            ? " No ghost comes from another rank, so messages go through MPI "
+              "to the rank that sent them; shared uses a window, and no message."
         : same_text(link, "memcpy")
             ? " MPI was not started, so no message was sent: run under mpirun to time it."
             : "");

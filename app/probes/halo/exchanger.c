@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_PHASE_SAMPLES = 5, MOST_PHASE_SAMPLES = 101 };
+enum { FEWEST_PHASE_SAMPLES = 5, MOST_PHASE_SAMPLES = 101, LINE_VALUES = 64 / sizeof(double) };
 static const double phase_seconds = 0.03;
 
 static int64_t array_count(const halo_domains *d) {
@@ -53,6 +53,7 @@ static outcome create_plan(exchanger *e, hr_device *device, const char *transpor
 outcome exchanger_create(halo_domains *d, const char *transport, exchanger *e) {
     const bool whole = strcmp(transport, WHOLE_FIELD) == 0;
     *e = (exchanger){.domains = d, .info.size = sizeof e->info};
+    e->rewrites = job_max(!d->between_ranks || d->work->info.kind != HR_DEVICE_CPU) == 0;
     TRY(job_share_failure(task_check_stop(d->work)));
     if (whole)
         TRY(job_share_failure(allocate_on_host(e)));
@@ -90,14 +91,45 @@ static outcome exchange_and_wait(const exchanger *e) {
     return copy_arrays(d, d->data, e->on_host);
 }
 
-outcome exchanger_run(void *state, int64_t repeats) {
-    for (int64_t i = 0; i < repeats; i++)
-        TRY(exchange_and_wait(state));
+/* Cells that nobody writes would stay in the neighbour's cache from one exchange to the next, which
+ * flatters a transport that reads them in place. A store to each cache line takes them back. */
+static void rewrite_perimeters(const halo_domains *d) {
+    for (int64_t i = 0; i < array_count(d); i++) {
+        const hr_domain_info *info = &d->info[i / d->request->fields];
+        volatile uint64_t *values = d->data[i];
+        const int64_t first = info->interior * d->levels / LINE_VALUES * LINE_VALUES;
+        for (int64_t at = first; at < info->owned * d->levels; at += LINE_VALUES)
+            values[at] = values[at] + 0;
+    }
+    job_barrier();
+}
+
+static outcome run_exchanges(void *state, int64_t repeats) {
+    exchanger *e = state;
+    e->elapsed = 0;
+    for (int64_t i = 0; i < repeats; i++) {
+        if (e->rewrites)
+            rewrite_perimeters(e->domains);
+        const double start = hr_clock_seconds();
+        TRY(exchange_and_wait(e));
+        e->elapsed += hr_clock_seconds() - start;
+    }
     return OUTCOME_OK;
 }
 
-outcome exchanger_queue(void *state, int64_t repeats) {
-    const exchanger *e = state;
+static double elapsed(void *state) {
+    return ((const exchanger *)state)->elapsed;
+}
+
+timing_plan exchanger_waiting_plan(exchanger *e) {
+    return (timing_plan){.body = run_exchanges,
+                         .elapsed = elapsed,
+                         .state = e,
+                         .clock = CLOCK_OF_KERNEL,
+                         .seconds = 0.15};
+}
+
+outcome exchanger_queue(const exchanger *e, int64_t repeats) {
     for (int64_t i = 0; i < repeats; i++)
         TRY(exchange(e->plan, e->domains->work->stream, e->domains->data));
     return OUTCOME_OK;
@@ -115,6 +147,8 @@ outcome exchanger_time(exchanger *e, timing_plan plan, timing *measured) {
 
 static outcome time_phases_once(const exchanger *e, hr_halo_phases *phases) {
     const halo_domains *d = e->domains;
+    if (e->rewrites)
+        rewrite_perimeters(d);
     if (!e->on_host)
         return from_library(hr_halo_time_phases(e->plan, d->work->stream, d->data, phases));
     double copies = -hr_clock_seconds();

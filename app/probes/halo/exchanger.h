@@ -14,15 +14,19 @@ typedef struct exchanger {
     hr_halo *plan;
     hr_halo_info info;
     void **on_host; /* the whole-field baseline's arrays */
+    bool rewrites;  /* the cells that are sent, before each exchange */
+    double elapsed;
 } exchanger;
 
 /* OUTCOME_UNAVAILABLE if the transport cannot work here. Destroy it even after a failure. */
 outcome exchanger_create(halo_domains *d, const char *transport, exchanger *e);
 void exchanger_destroy(exchanger *e);
 
-/* Bodies for a timing plan whose state is the exchanger. The first waits after each exchange. */
-outcome exchanger_run(void *state, int64_t repeats);
-outcome exchanger_queue(void *state, int64_t repeats);
+/* Times exchanges that are each waited for. */
+timing_plan exchanger_waiting_plan(exchanger *e);
+
+/* Makes exchanges, and does not wait for the stream. */
+outcome exchanger_queue(const exchanger *e, int64_t repeats);
 
 /* Times a plan from poisoned ghosts, and checks them. Then again, once, with new values: a repeated
  * exchange would hide ghosts that come one exchange late. */

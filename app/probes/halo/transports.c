@@ -25,10 +25,8 @@ static bool is_named(const trial *t, const char *transport) {
 }
 
 static outcome measure(contest *c, trial *t) {
-    const timing_plan plan = {
-        .body = exchanger_run, .state = &t->way, .clock = CLOCK_OF_HOST, .seconds = 0.15};
     TRY(exchanger_create(c->domains, t->transport, &t->way));
-    TRY(exchanger_time(&t->way, plan, &t->measured));
+    TRY(exchanger_time(&t->way, exchanger_waiting_plan(&t->way), &t->measured));
     t->messages = job_sum((double)t->way.info.messages);
     return exchanger_time_phases(&t->way, &t->phases);
 }
@@ -37,12 +35,19 @@ static const char *method_of(const halo_domains *d, const trial *t) {
     if (is_named(t, WHOLE_FIELD))
         return "every array copied to pageable host memory, exchanged there and copied back, with "
                "the wait, on the host's clock";
+    if (t->way.rewrites)
+        return "begin and end, from a barrier, on the slowest rank's clock; the cells that are "
+               "sent "
+               "are rewritten before each exchange; the bytes are those of all ghosts";
     if (d->between_ranks)
         return "begin, end and the wait for the stream, on the slowest rank's clock; the bytes are "
                "those of all ghosts";
     if (strcmp(t->way.info.transport, "direct") == 0)
         return "begin, end and the wait for the stream, on the host's clock; the bytes are those "
                "of all ghosts";
+    if (is_named(t, "shared"))
+        return "begin, end and the wait for the stream, on the host's clock, with the process as "
+               "its own neighbour through a window of host memory";
     return job_get()->comm ? "begin, end and the wait for the stream, on the host's clock, with "
                              "the rank as its own neighbour through MPI"
                            : "begin, end and the wait for the stream, on the host's clock, with "

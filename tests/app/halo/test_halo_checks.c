@@ -17,7 +17,7 @@ static outcome exchange_with_fault(void *state, int64_t repeats) {
     p->first_seed = p->first_seed ? p->first_seed : d->seed;
     if (p->kind == IDLE || (p->kind == LATE && d->seed != p->first_seed))
         return OUTCOME_OK;
-    TRY(exchanger_run(&p->way, repeats));
+    TRY(exchanger_queue(&p->way, repeats));
     uint64_t *end = (uint64_t *)d->data[d->count * 2 - 1] + d->info[d->count - 1].cells * d->levels;
     if (p->kind == ONE_VALUE)
         end[-1] ^= 1;
