@@ -18,10 +18,12 @@ static void find_perimeters(survey *s) {
     const hr_mesh *mesh = &s->mesh;
     int64_t count = 0;
     for (int64_t cell = 0; cell < mesh->cells; cell++) {
+        int32_t differences = 0;
         HR_EACH_NEIGHBOUR(other, mesh, cell)
-            s->distances[cell] |= mesh->parts[other] != mesh->parts[cell];
-        if (s->distances[cell])
-            s->queue[count++] = cell;
+            differences |= mesh->parts[other] ^ mesh->parts[cell];
+        s->distances[cell] = differences != 0;
+        s->queue[count] = cell;
+        count += differences != 0;
     }
     for (int64_t i = 0; i < count && s->distances[s->queue[i]] < mesh->depth; i++) {
         const int64_t cell = s->queue[i];

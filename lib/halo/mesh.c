@@ -40,23 +40,25 @@ static hr_status check_cells(const hr_mesh *mesh) {
     return HR_OK;
 }
 
-/* Each edge adds to one end's balance, and takes from the other's what its twin will add. */
-static hr_status weigh_edges(const hr_mesh *mesh, uint64_t *balances, uint64_t *print) {
+/* An edge adds its hash from one end, and takes it away from the other. */
+static hr_status weigh_edges(const hr_mesh *mesh, uint64_t *balance, uint64_t *print) {
+    uint64_t up = 0, down = 0;
     for (int64_t cell = 0; cell < mesh->cells; cell++) {
-        const uint64_t own = hr_mix((uint64_t)cell + 1);
-        uint64_t others = 0;
         HR_EACH_NEIGHBOUR(other, mesh, cell) {
             if (other >= mesh->cells)
                 return HR_FAIL(HR_ERROR_ARGUMENT,
                                "cell %" PRId64 " has the neighbour %" PRId64
                                ", and the mesh has %" PRId64 " cells",
                                cell + mesh->base, other + mesh->base, mesh->cells);
-            others += hr_mix((uint64_t)other + 1);
-            balances[other] -= own;
+            const uint64_t hash =
+                hr_mix((uint64_t)(HR_MIN(cell, other) << 32 | HR_MAX(cell, other)));
+            up += hash * (cell < other);
+            down += hash * (cell > other);
         }
-        balances[cell] += others;
-        *print += hr_mix_pair(own ^ others, (uint64_t)mesh->parts[cell]);
+        *print += hr_mix_pair((uint64_t)cell, (uint64_t)mesh->parts[cell] << 32);
     }
+    *balance = up - down;
+    *print += up;
     return HR_OK;
 }
 
@@ -73,10 +75,17 @@ static hr_status check_twins(const hr_mesh *mesh, int64_t cell) {
     return HR_OK;
 }
 
-static hr_status check_edges(const hr_mesh *mesh, uint64_t *print) {
+/* Only a cell whose edges do not balance is searched, so that a hub takes no quadratic time. */
+static hr_status find_one_way_edge(const hr_mesh *mesh) {
     uint64_t *balances = NULL;
     HR_TRY(HR_NEW_ARRAY(balances, mesh->cells));
-    hr_status status = weigh_edges(mesh, balances, print);
+    for (int64_t cell = 0; cell < mesh->cells; cell++) {
+        HR_EACH_NEIGHBOUR(other, mesh, cell) {
+            balances[cell] += hr_mix((uint64_t)other + 1);
+            balances[other] -= hr_mix((uint64_t)cell + 1);
+        }
+    }
+    hr_status status = HR_OK;
     for (int64_t cell = 0; cell < mesh->cells && status == HR_OK; cell++)
         status = balances[cell] != 0 ? check_twins(mesh, cell) : HR_OK;
     free(balances);
@@ -91,5 +100,7 @@ hr_status hr_mesh_read(const hr_mesh *given, int32_t ranks, hr_mesh *mesh, uint6
     *print =
         hr_mix_pair((uint64_t)mesh->part_count, 2 * (uint64_t)mesh->depth + (uint64_t)mesh->base);
     HR_TRY(check_cells(mesh));
-    return check_edges(mesh, print);
+    uint64_t balance = 0;
+    HR_TRY(weigh_edges(mesh, &balance, print));
+    return balance == 0 ? HR_OK : find_one_way_edge(mesh);
 }

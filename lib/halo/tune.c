@@ -29,15 +29,27 @@ static hr_status exchange(const hr_stand_in *arrays, hr_halo *plan, int64_t coun
     return hr_stream_wait(arrays->stream);
 }
 
+/* On the CPU the cells are written anew before each exchange, as in a real step. Otherwise the
+ * receiver would find them in its own cache. */
+static hr_status time_exchanges(const hr_stand_in *arrays, const contender *c, double *seconds) {
+    const int64_t at_once = c->plan->queues ? c->exchanges : 1;
+    for (int64_t done = 0; done < c->exchanges; done += at_once) {
+        if (!c->plan->queues)
+            HR_TRY(hr_stand_in_send(arrays));
+        const double start = hr_clock_seconds();
+        HR_TRY(exchange(arrays, c->plan, at_once));
+        *seconds += hr_clock_seconds() - start;
+    }
+    return HR_OK;
+}
+
 /* The first exchange is not timed: it brings the ranks into step, and the buffers into cache. */
 static hr_status time_turn(const hr_stand_in *arrays, const contender *c, double *seconds) {
     hr_comm *comm = arrays->pattern.comm;
-    hr_status status = exchange(arrays, c->plan, 1);
-    const double start = hr_clock_seconds();
-    if (status == HR_OK)
-        status = exchange(arrays, c->plan, c->exchanges);
-    int64_t nanoseconds = 1 + (int64_t)(1e9 * (hr_clock_seconds() - start));
-    HR_TRY(hr_comm_agree(comm, status));
+    double own = 0;
+    const hr_status status = exchange(arrays, c->plan, 1);
+    HR_TRY(hr_comm_agree(comm, status == HR_OK ? time_exchanges(arrays, c, &own) : status));
+    int64_t nanoseconds = 1 + (int64_t)(1e9 * own);
     HR_TRY(comm->call->max_words(comm, &nanoseconds, 1));
     *seconds = 1e-9 * (double)nanoseconds / (double)c->exchanges;
     return HR_OK;
