@@ -3,11 +3,13 @@
  * those around it, whose blocks run at about the same time. A thread keeps its cell's stencil in
  * registers and takes pairs of levels.
  *
- * Few of a thread's loads are new to the caches, too few to keep memory busy. So on Hopper each
- * cell also has a column far ahead of it brought into L2. */
+ * Few of a thread's loads are new to the caches, too few to keep memory busy. So on Hopper a cell
+ * first has whole columns brought into L2: its own, in the stages that read two fields, and in the
+ * first stage, which has half as much in flight, one far ahead. */
 #include "workloads/atmosphere/stage.h"
 
-enum { AHEAD_BYTES = 3 << 20, BLOCKS_A_UNIT = 4 };
+enum { AHEAD_BYTES = 3 << 20, STENCILS_AHEAD = 4096 };
+enum { BLOCKS_A_UNIT = 4 };
 
 #define INLINE static __device__ __forceinline__
 
@@ -17,14 +19,14 @@ typedef struct tracer_fields {
     double2 *out;
 } tracer_fields;
 
-INLINE void fetch_to_l2(const double *from, uint32_t bytes) {
+INLINE void fetch_to_l2(const void *from, uint32_t bytes) {
 #if __CUDA_ARCH__ >= 900
     asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 #endif
 }
 
 INLINE void fetch_ahead(const stage_args &a, int64_t at) {
-    const int64_t ahead = at + AHEAD_BYTES / sizeof(double);
+    const int64_t ahead = at + (a.base == a.in ? AHEAD_BYTES : 0) / sizeof(double);
     if (ahead + a.shape.pitch > column_start(&a.shape, a.shape.tracers, 0))
         return;
     fetch_to_l2(a.in + ahead, a.shape.pitch * sizeof(double));
@@ -32,11 +34,20 @@ INLINE void fetch_ahead(const stage_args &a, int64_t at) {
         fetch_to_l2(a.base + ahead, a.shape.pitch * sizeof(double));
 }
 
+/* Past L1, which is better spent on neighbours. */
+INLINE double2 load_once(const double2 *from) {
+    double2 pair;
+    asm("ld.global.L1::no_allocate.v2.f64 {%0, %1}, [%2];"
+        : "=d"(pair.x), "=d"(pair.y)
+        : "l"(from));
+    return pair;
+}
+
 INLINE void update_pair(const stage_args &a, const tracer_fields &q, const stencil &own,
                         uint32_t pair) {
     const uint32_t levels = a.shape.levels, pairs = a.shape.pitch / 2, k = 2 * pair;
     const uint32_t at = own.cell * pairs + pair;
-    const double2 middle = __ldg(q.in + at), base = q.base[at];
+    const double2 middle = __ldg(q.in + at), base = load_once(q.base + at);
     double lower[SIDES], upper[SIDES];
 #pragma unroll
     for (int side = 0; side < SIDES; side++) {
@@ -63,8 +74,10 @@ extern "C" __global__ void __launch_bounds__(CUDA_THREADS, BLOCKS_A_UNIT)
     const tracer_fields q = {(const double2 *)(a.in + first), (const double2 *)(a.base + first),
                              (double2 *)(a.out + first)};
     const stencil own = a.stencils[i];
-    if (lane == 0 && a.beyond_cache)
+    if (lane == 0)
         fetch_ahead(a, first + column_start(&a.shape, 0, own.cell));
+    if (threadIdx.x == 0 && i + STENCILS_AHEAD + CUDA_PATCH <= a.count)
+        fetch_to_l2(a.stencils + i + STENCILS_AHEAD, CUDA_PATCH * sizeof(stencil));
 #pragma unroll 1
     for (uint32_t pair = lane; pair < a.shape.pitch / 2; pair += CUDA_LANES)
         update_pair(a, q, own, pair);

@@ -38,9 +38,9 @@ typedef struct stage_args {
     double *out; /* may be `base`, but not `in` */
     field_shape shape;
     double step;
-    int32_t count;  /* of stencils */
-    int32_t blocks; /* the tuned kernels': how many share one tracer's stencils */
-    bool beyond_cache;
+    int32_t count;     /* of stencils */
+    int32_t blocks;    /* the tuned kernels': how many share one tracer's stencils */
+    bool beyond_cache; /* the CPU then stores past its caches */
 } stage_args;
 
 HOST_AND_DEVICE int64_t column_start(const field_shape *shape, int64_t tracer, int64_t cell) {

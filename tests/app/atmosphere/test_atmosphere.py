@@ -86,7 +86,7 @@ class SameBits(AtmosphereTest):
                     self.assertEqual(self.answer(f"{SMALL} {options}", device, **more), whole)
 
     def test_transports_make_no_difference(self):
-        on_gpu = [("cuda:0", name) for name in ["pinned", "mapped", "pageable"]] * has_gpu()
+        on_gpu = [("cuda:0", name) for name in ["pinned", "mapped", "ipc"]] * has_gpu()
         whole = self.answer(TINY)[0]
         for device, transport in [("cpu", "mpi"), ("cpu", "shared"), ("debug", "pinned"), *on_gpu]:
             env = {**ONE_THREAD, "HEADROOM_HALO_TRANSPORT": transport}
