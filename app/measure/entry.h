@@ -18,6 +18,9 @@ typedef struct entry {
     const option_spec *options;
     bool in_survey;
     bool runs_on_debug;
+    /* The ranks enter `run` together or not at all, so it may make collective calls. That does not
+     * hold in a survey for an entry that is `in_survey`: there each rank runs its own. */
+    bool collective;
     double time_limit; /* seconds on one device in a survey; also alone, for a probe */
     /* The record that stands for the entry when it is skipped or fails as a whole. */
     const char *record_name, *record_unit;

@@ -28,15 +28,34 @@ static void give_up(void *state) {
     _exit(OUTCOME_FAILED);
 }
 
-static outcome begin_and_run(task *work, const step *what) {
+static bool joins_ranks(const run *all, const entry *kind) {
+    return kind->collective && !(all->in_survey && kind->in_survey);
+}
+
+/* Ranks may have unequal numbers of GPUs. The last devices pair off, since those are the CPUs. */
+static bool is_paired(const run *all, const target *where) {
+    const size_t place = (size_t)(where - all->targets.items);
+    return place + 1 < all->fewest_devices || place + 1 == all->targets.count;
+}
+
+static outcome task_begin(task *work, const entry *kind) {
     TRY(task_check_stop(work));
-    if (work->info.kind == HR_DEVICE_DEBUG && !what->entry->runs_on_debug)
+    if (work->info.kind == HR_DEVICE_DEBUG && !kind->runs_on_debug)
         return FAIL(OUTCOME_UNAVAILABLE,
                     "the debug device checks code, and has no speed to measure");
     TRY_HR(hr_device_describe(work->device, &work->info));
     TRY_HR(hr_stream_create(work->device, &work->stream));
     TRY_HR(hr_event_create(work->device, &work->start));
-    TRY_HR(hr_event_create(work->device, &work->stop));
+    return from_library(hr_event_create(work->device, &work->stop));
+}
+
+static outcome begin_and_run(task *work, const step *what, const target *where) {
+    const bool joined = joins_ranks(work->run, what->entry);
+    if (joined && !is_paired(work->run, where))
+        return FAIL(OUTCOME_UNAVAILABLE,
+                    "another rank has fewer devices, and none to pair with this");
+    const outcome begun = task_begin(work, what->entry);
+    TRY(joined ? task_agree(begun) : begun);
     return what->entry->run(work, what->state);
 }
 
@@ -81,27 +100,38 @@ static outcome run_task(run *all, const step *what, const target *where) {
                  .deadline = fmin(all->deadline, limited ? now + kind->time_limit : INFINITY)},
         .whole = {.name = kind->record_name, .unit = kind->record_unit, .headline = title.text}};
     watchdog_arm(fmax(tried.work.deadline - now, 0) + GRACE_SECONDS, give_up, &tried);
-    const outcome result = settle(&tried, begin_and_run(&tried.work, what));
+    const outcome result = settle(&tried, begin_and_run(&tried.work, what, where));
     task_release(&tried.work);
     watchdog_disarm();
     return result;
 }
 
-static outcome run_step(run *all, size_t index) {
+static outcome run_with_progress(run *all, size_t index, size_t device) {
     const step *what = &all->steps[index];
+    const target *where = &all->targets.items[device];
     const size_t devices = all->targets.count, total = all->step_count * devices;
-    for (size_t i = 0; i < devices && !stop_signal(); i++) {
-        const target *where = &all->targets.items[i];
-        const double start = hr_clock_seconds();
-        if (all->progress)
-            all->progress(what->entry->name, where->info.name, index * devices + i, total, -1);
-        const outcome result = run_task(all, what, where);
-        if (all->progress)
-            all->progress(what->entry->name, where->info.name, index * devices + i, total,
-                          hr_clock_seconds() - start);
-        TRY(result);
+    const double start = hr_clock_seconds();
+    if (all->progress)
+        all->progress(what->entry->name, where->info.name, index * devices + device, total, -1);
+    const outcome result = run_task(all, what, where);
+    if (all->progress)
+        all->progress(what->entry->name, where->info.name, index * devices + device, total,
+                      hr_clock_seconds() - start);
+    return result;
+}
+
+/* A rank that has halted still goes through its devices, to tell those that would wait for it. */
+static outcome run_step(run *all, size_t index) {
+    const bool joined = joins_ranks(all, all->steps[index].entry);
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < all->targets.count; i++) {
+        bool halted = stop_signal() || result != OUTCOME_OK;
+        if (joined && is_paired(all, &all->targets.items[i]))
+            halted = job_max(halted) > 0;
+        if (!halted)
+            result = run_with_progress(all, index, i);
     }
-    return OUTCOME_OK;
+    return result;
 }
 
 static outcome write_closing_record(run *all, double seconds) {
@@ -118,6 +148,7 @@ outcome run_execute(run *all) {
     const double start = hr_clock_seconds();
     all->deadline = all->time_limit > 0 ? start + all->time_limit : INFINITY;
     all->roofs = json_object();
+    all->fewest_devices = (size_t)-job_max(-(double)all->targets.count);
     outcome result = job_agree(sink_write(all->sink, context_line(&all->machine, &all->targets)));
     for (size_t i = 0; i < all->step_count && result == OUTCOME_OK; i++)
         result = job_agree(run_step(all, i));

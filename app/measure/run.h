@@ -24,6 +24,7 @@ struct run {
                      double seconds);
 
     json_t *roofs;
+    size_t fewest_devices; /* on any rank */
     double deadline;
     outcome worst; /* among the records that failed */
     char first_failure[1024];

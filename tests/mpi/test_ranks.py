@@ -8,7 +8,17 @@ import struct
 import subprocess
 import unittest
 
-from harness import BUILD, ProgramTest, built_with, fake_driver, has_gpu, mpirun, named, parse_lines
+from harness import (
+    BUILD,
+    HEADROOM,
+    ProgramTest,
+    built_with,
+    fake_driver,
+    has_gpu,
+    mpirun,
+    named,
+    parse_lines,
+)
 
 SHORT = ["survey", "--quick", "--only", "launch", "--device", "cpu"]
 
@@ -65,6 +75,42 @@ class Halos(ProgramTest):
         for ranks, ranks_a_node in [(2, 2), (3, 2)]:
             ran = self.transports_that_ran(ranks, "cuda:0", ranks_a_node)
             self.assertLessEqual({"shared", "pinned", "mapped", "ipc", "pageable"}, ran)
+
+
+class UnlikeRanks(ProgramTest):
+    """Entries that the ranks run together, where rank 0 has other options than rank 1."""
+
+    def setUp(self):
+        super().setUp()
+        (self.folder / "x.bin").write_bytes(struct.pack("<3d", 1, 2, 4))
+        self.entries = {
+            "halo.exchange": ["probe", "halo", "--quick", "--levels", "2"],
+            "atmosphere.rate": ["workload", "atmosphere", "--quick", "--cells=162", "--levels=8"],
+            "sum.value": ["workload", "sum", "--quick", "--input", "x.bin"],
+        }
+
+    def records(self, name, first_options, status=0):
+        entry = self.entries[name]
+        first = ["-n", "1", HEADROOM, *entry, "--json", "-", *first_options, ":", "-n", "1"]
+        launcher = ["timeout", "60", *mpirun(2)[:-2], *first]
+        env = {"OMP_NUM_THREADS": "1"}
+        lines = self.measure(*entry, "--device", "cpu", launcher=launcher, env=env, status=status)
+        return named(lines, name)
+
+    def test_a_device_with_no_partner_is_skipped(self):
+        for name in self.entries:
+            records = self.records(name, ["--device", "debug,cpu"])
+            (skipped,) = [r for r in records if r["device"] == "debug"]
+            self.assertIn("none to pair", skipped["reason"])
+            self.assertEqual({r["device"] for r in records if r["status"] == "ok"}, {"cpu"})
+
+    def test_one_rank_out_of_time_leaves_none_waiting(self):
+        for name in self.entries:
+            records = self.records(name, ["--device", "cpu", "--time-limit", "1e-9"], status=1)
+            self.assertEqual(
+                {r["rank"]: r["reason"] for r in records},
+                {0: "stopped by --time-limit", 1: "another rank stopped"},
+            )
 
 
 class Survey(ProgramTest):

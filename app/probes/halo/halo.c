@@ -1,7 +1,6 @@
 /* The cost of a halo exchange on a partitioned mesh, for each transport. */
 #include "measure/entry.h"
 #include "measure/job.h"
-#include "measure/run.h"
 #include "probes/halo/figures.h"
 
 #include <stdlib.h>
@@ -9,37 +8,17 @@
 /* NIM's benchmark case. */
 enum { LEVELS = 96, PARTS = 10, DEBUG_LEVELS = 4 };
 
-typedef struct halo_state {
-    halo_request request;
-    size_t fewest_devices; /* on any rank */
-} halo_state;
-
 static outcome prepare_halo(const options *given, void **state) {
-    halo_state *made = *state = calloc(1, sizeof *made);
-    if (!made)
+    *state = calloc(1, sizeof(halo_request));
+    if (!*state)
         return OUT_OF_MEMORY();
-    return halo_request_read(given, job_get()->connected ? job_get()->ranks : PARTS,
-                             &made->request);
+    return halo_request_read(given, job_get()->connected ? job_get()->ranks : PARTS, *state);
 }
 
 static void release_halo(void *state) {
     if (state)
-        halo_request_destroy(&((halo_state *)state)->request);
+        halo_request_destroy(state);
     free(state);
-}
-
-/* The ranks work through their devices together, though GPUs may have been dealt out unevenly. The
- * last ones pair off, since those are the CPUs. */
-static outcome check_paired(const task *work, halo_state *state) {
-    const target_list *devices = &work->run->targets;
-    size_t place = 0;
-    while (devices->items[place].device != work->device)
-        place++;
-    if (place == 0)
-        state->fewest_devices = (size_t)-job_max(-(double)devices->count);
-    if (place + 1 < state->fewest_devices || place + 1 == devices->count)
-        return OUTCOME_OK;
-    return FAIL(OUTCOME_UNAVAILABLE, "another rank has fewer devices, and none to pair with this");
 }
 
 static outcome measure_all(halo_domains *d) {
@@ -58,9 +37,8 @@ static outcome measure_all(halo_domains *d) {
 }
 
 static outcome run_halo(task *work, void *state) {
-    const halo_request *request = &((halo_state *)state)->request;
+    const halo_request *request = state;
     const int64_t levels = work->info.kind == HR_DEVICE_DEBUG ? DEBUG_LEVELS : LEVELS;
-    TRY(check_paired(work, state));
     halo_domains d = {
         .work = work, .request = request, .levels = request->levels ? request->levels : levels};
     const outcome result = measure_all(&d);
@@ -78,6 +56,7 @@ const entry halo_probe = {
             "memcpy without a launcher.",
     .options = halo_options,
     .runs_on_debug = true,
+    .collective = true,
     .time_limit = 600,
     .record_name = "halo.exchange",
     .record_unit = "s",

@@ -54,6 +54,7 @@ const entry atmosphere_workload = {
     .options = atmosphere_options,
     .in_survey = true,
     .runs_on_debug = true,
+    .collective = true,
     .time_limit = 30,
     .record_name = "atmosphere.rate",
     .record_unit = "updates/s",

@@ -112,6 +112,7 @@ const entry sum_workload = {
             "has the same bits on every device and for any number of threads or ranks.",
     .options = sum_options,
     .runs_on_debug = true,
+    .collective = true,
     .time_limit = 120,
     .record_name = "sum.value",
     .record_unit = "1",

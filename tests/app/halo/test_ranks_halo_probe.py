@@ -1,7 +1,7 @@
 """headroom probe halo under mpirun."""
 
 from halo_cases import SMALL, count_ghosts, exchanges_in, ghosts_in, torus, write_case
-from harness import HEADROOM, ProgramTest, has_gpu, mpirun, named
+from harness import ProgramTest, has_gpu, mpirun, named
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}
 
@@ -29,28 +29,6 @@ class Ranks(ProgramTest):
         self.assertEqual(measured["pinned"]["params"]["link"], "self")
         self.assertGreater(measured["pinned"]["details"]["messages"], 0)
         self.assertEqual(measured["direct"]["details"]["messages"], 0)
-
-    def test_a_device_with_no_partner_is_skipped(self):
-        launcher = mpirun(2)[:-2]
-        first = [
-            "-n",
-            "1",
-            HEADROOM,
-            *SMALL,
-            "--json",
-            "-",
-            "--device",
-            "debug,cpu",
-            ":",
-            "-n",
-            "1",
-        ]
-        lines = self.measure(
-            *SMALL, "--device", "cpu", launcher=[*launcher, *first], env=ONE_THREAD
-        )
-        (skipped,) = [r for r in named(lines, "halo.exchange") if r["device"] == "debug"]
-        self.assertIn("none to pair", skipped["reason"])
-        self.assertEqual(exchanges_in(lines)["auto"]["device"], "cpu")
 
     def test_bad_input_is_said_once(self):
         files = write_case(self.folder, torus(3), [0] * 10)
