@@ -73,6 +73,16 @@ add_library(fake_cuda SHARED fake/libcuda.c)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
 
+if(HEADROOM_HAVE_METIS)
+  add_library(fake_metis MODULE fake/libmetis.c)
+  target_include_directories(fake_metis SYSTEM PRIVATE ${HEADROOM_metis_INCLUDE})
+  add_dependencies(test_metis fake_metis)
+  target_compile_definitions(test_metis PRIVATE FAKE_METIS="$<TARGET_FILE:fake_metis>")
+  get_filename_component(metis_folder ${HEADROOM_METIS_FILE} DIRECTORY)
+  set_property(TEST metis APPEND PROPERTY ENVIRONMENT
+               LD_LIBRARY_PATH=${metis_folder}:$ENV{LD_LIBRARY_PATH})
+endif()
+
 # The library's tests again on each CPU variant, with a thread count that divides nothing evenly.
 foreach(variant baseline avx2)
   foreach(name device sum)

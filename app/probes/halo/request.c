@@ -76,7 +76,8 @@ static outcome read_partition(const char *path, halo_request *r) {
 static outcome cut_graph(const options *given, halo_request *r) {
     TRY(choose_part_count(given, r));
     r->partition_name = r->part_count > 1 ? "METIS" : "none";
-    return r->part_count > 1 ? metis_partition(&r->graph, r->part_count, r->parts) : OUTCOME_OK;
+    return r->part_count > 1 ? metis_partition(NULL, &r->graph, r->part_count, r->parts)
+                             : OUTCOME_OK;
 }
 
 outcome halo_request_read(const options *given, int32_t default_parts, halo_request *request) {

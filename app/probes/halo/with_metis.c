@@ -78,13 +78,50 @@ static int cut_quietly(const cell_graph *g, idx_t count, const metis_call *call)
     return status;
 }
 
+static bool find_function(void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    memcpy(function, &address, sizeof address);
+    return address != NULL;
+}
+
+/* The width of idx_t is chosen when METIS is built. Its default options, all -1, show it. */
+static bool has_our_width(__typeof__(METIS_SetDefaultOptions) *set_defaults) {
+    idx_t options[4 * METIS_NOPTIONS] = {0};
+    set_defaults(options);
+    return options[METIS_NOPTIONS - 1] == -1 && options[METIS_NOPTIONS] == 0;
+}
+
+static outcome load_file(const char *file, metis_call *call) {
+    __typeof__(METIS_SetDefaultOptions) *set_defaults = NULL;
+    void *library = dlopen(file, RTLD_NOW);
+    outcome result = OUTCOME_OK;
+    if (!library || !find_function(library, "METIS_PartGraphKway", &call->cut) ||
+        !find_function(library, "METIS_SetDefaultOptions", &set_defaults))
+        result = FAIL(OUTCOME_UNAVAILABLE, "%s", dlerror());
+    else if (!has_our_width(set_defaults))
+        result = FAIL(OUTCOME_UNAVAILABLE, "%s lacks %d-bit integers", file, IDXTYPEWIDTH);
+    if (library && result != OUTCOME_OK)
+        dlclose(library);
+    return result;
+}
+
+/* The program may have moved since it was built, or METIS have been upgraded. */
+static outcome load(const char *file, metis_call *call) {
+    if (load_file(file, call) == OUTCOME_OK)
+        return OUTCOME_OK;
+    const phrase why = text_format("which does not load (%s)", failure_message());
+    const phrase versioned = text_format("libmetis.so.%d", METIS_VER_MAJOR);
+    const char *slash = strrchr(file, '/');
+    const char *const others[] = {slash ? slash + 1 : file, versioned.text, "libmetis.so"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (load_file(others[i], call) == OUTCOME_OK)
+            return OUTCOME_OK;
+    const phrase remedy = text_format("put %s, with %d-bit integers, on the loader's path",
+                                      versioned.text, IDXTYPEWIDTH);
+    return unavailable(why.text, remedy.text);
+}
+
 static outcome cut(const cell_graph *g, int32_t count, metis_call *call, int32_t *parts) {
-    void *library = dlopen(HEADROOM_METIS_FILE, RTLD_NOW);
-    void *function = library ? dlsym(library, "METIS_PartGraphKway") : NULL;
-    if (!function)
-        return unavailable(text_format("which does not load (%s)", dlerror()).text,
-                           "install libmetis5");
-    memcpy(&call->cut, &function, sizeof function);
     TRY(convert_graph(g, call));
     const int status = cut_quietly(g, count, call);
     if (status != METIS_OK)
@@ -96,8 +133,9 @@ static outcome cut(const cell_graph *g, int32_t count, metis_call *call, int32_t
     return OUTCOME_OK;
 }
 
-outcome metis_partition(const cell_graph *graph, int32_t count, int32_t *parts) {
+outcome metis_partition(const char *file, const cell_graph *graph, int32_t count, int32_t *parts) {
     metis_call call = {0};
+    TRY(load(file ? file : HEADROOM_METIS_FILE, &call));
     const outcome result = cut(graph, count, &call, parts);
     free(call.offsets);
     free(call.neighbours);
@@ -114,8 +152,8 @@ phrase metis_version(void) {
     return (phrase){""};
 }
 
-outcome metis_partition(const cell_graph *graph, int32_t count, int32_t *parts) {
-    (void)graph, (void)count, (void)parts;
+outcome metis_partition(const char *file, const cell_graph *graph, int32_t count, int32_t *parts) {
+    (void)file, (void)graph, (void)count, (void)parts;
     return unavailable("which was not built", "install libmetis-dev and build again");
 }
 

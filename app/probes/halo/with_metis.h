@@ -9,7 +9,8 @@
 /* "" in a build without METIS. */
 phrase metis_version(void);
 
-/* Cuts the graph as gpmetis would, into 2 or more parts. OUTCOME_UNAVAILABLE without METIS. */
-outcome metis_partition(const cell_graph *graph, int32_t count, int32_t *parts);
+/* Cuts the graph as gpmetis would, into 2 or more parts. OUTCOME_UNAVAILABLE without METIS.
+ * `file` is the library to try before the loader's own; NULL is the one that the build found. */
+outcome metis_partition(const char *file, const cell_graph *graph, int32_t count, int32_t *parts);
 
 #endif
