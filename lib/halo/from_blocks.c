@@ -57,15 +57,26 @@ static hr_status choose_split(hr_blocks *grid, int32_t ranks) {
     return HR_OK;
 }
 
+/* An axis of one cell, such as the third of a plane, leaves nothing to choose. */
+static bool is_split_given(const hr_blocks *grid) {
+    bool any = false, all = true;
+    for (int axis = 0; axis < AXES; axis++) {
+        any |= grid->split[axis] != 0;
+        all &= grid->split[axis] != 0 || grid->extent[axis] == 1;
+    }
+    return any && all;
+}
+
 static hr_status read_grid(const hr_blocks *given, int32_t ranks, hr_blocks *grid) {
     HR_TRY(hr_sized_read("hr_blocks", given, 0, grid, sizeof *grid));
     HR_TRY(hr_check_base(grid->base));
     for (int axis = 0; axis < AXES; axis++)
         HR_TRY(check_axis(grid, axis));
-    if (!grid->split[0] || !grid->split[1] || !grid->split[2])
+    if (!is_split_given(grid))
         HR_TRY(choose_split(grid, ranks));
     double cells = 1, blocks = 1, largest = 1;
     for (int axis = 0; axis < AXES; axis++) {
+        grid->split[axis] = HR_MAX(grid->split[axis], 1);
         cells *= (double)grid->extent[axis];
         blocks *= grid->split[axis];
         largest *= ceil((double)grid->extent[axis] / grid->split[axis]) + 2 * grid->ghosts[axis];

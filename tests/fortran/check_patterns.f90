@@ -177,6 +177,16 @@ contains
         call hr_pattern_destroy(pattern)
     end subroutine
 
+    subroutine blocks_of_a_plane()
+        type(hr_pattern) :: pattern
+        type(hr_domain_info) :: info
+        call hr_pattern_from_blocks(pattern, [6, 4], [1, 1], split=[3, 2])
+        call expect(hr_pattern_domains(pattern) == 6, 'more blocks than ranks')
+        call hr_pattern_describe(pattern, info, index=6)
+        call expect(all(info%origin == [5, 3, 1] .and. info%extent == [2, 2, 1]), 'the last block')
+        call hr_pattern_destroy(pattern)
+    end subroutine
+
     subroutine run_patterns()
         call ids_beyond_32_bits()
         call rings_in_any_order()
@@ -185,5 +195,6 @@ contains
         call graphs()
         call blocks(.false.)
         call blocks(.true.)
+        call blocks_of_a_plane()
     end subroutine
 end module

@@ -143,7 +143,7 @@ static uint64_t try_blocks(hr_blocks grid, int32_t depth) {
     grid.size = sizeof grid;
     assert_hr(hr_pattern_from_blocks(here.comm, &grid, &pattern));
     const filled f = allocate(pattern);
-    assert_true(grid.split[2] || f.count == 1);
+    assert_true(grid.split[0] || f.count == 1);
     for (int32_t d = 0; d < f.count; d++)
         for (int64_t i = 0; i < f.infos[d].cells; i++)
             ((int64_t *)f.data[d])[i] = id_in_block(&grid, &f.infos[d], i, 0);
@@ -171,6 +171,8 @@ static void blocks_fill_faces_corners_and_periodic_images(void **state) {
     }
     const hr_blocks line = {.extent = {CELLS}, .ghosts = {2}, .periodic = {1}};
     assert_int_equal(try_blocks(line, 2), whole);
+    const hr_blocks plane = {.extent = {9, 10}, .split = {3, 2}, .ghosts = {1, 1}, .periodic = {1}};
+    assert_int_equal(try_blocks(plane, 1), whole);
 }
 
 int run_pattern_cases(void) {
