@@ -119,6 +119,7 @@ static hr_status build_wished(const hr_order *order, wish wanted, char *reason, 
 
 static hr_status create(hr_order *order, wish wanted, hr_halo **halo) {
     char reason[HR_REASON_BYTES] = "";
+    HR_TRY(hr_halo_compare_plans(order->pattern->comm));
     HR_TRY(hr_fields_compare(order->pattern, order->fields, order->count));
     const int64_t both = wanted.transport == AUTO ? AUTO : 2 * wanted.transport + wanted.binding;
     HR_TRY(hr_comm_same(order->pattern->comm, both, "the transport asked for, or in " VARIABLE));

@@ -2,6 +2,7 @@
 #include "halo/plan.h"
 
 #include "core/sized.h"
+#include "halo/mix.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,13 @@ static hr_status enlist(hr_halo *halo) {
     halo->next = *at;
     *at = halo;
     return HR_OK;
+}
+
+hr_status hr_halo_compare_plans(hr_comm *comm) {
+    uint64_t print = 0;
+    for (const hr_halo *plan = comm->plans; plan; plan = plan->next)
+        print = hr_mix_pair(print, (uint64_t)plan->tag);
+    return hr_comm_same(comm, (int64_t)print, "which earlier plans they have destroyed");
 }
 
 static void delist(const hr_halo *halo) {

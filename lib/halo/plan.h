@@ -118,6 +118,9 @@ static inline bool hr_halo_is_staged(const hr_halo *halo) {
 /* Collective. */
 hr_status hr_halo_build(const hr_order *order, const hr_transport *transport, hr_halo **halo);
 
+/* Collective. Fails unless the ranks hold the same plans, and so would give the next one tag. */
+hr_status hr_halo_compare_plans(hr_comm *comm);
+
 /* The plan frees these. Each is NULL for no bytes. */
 hr_status hr_halo_alloc(hr_halo *halo, hr_memory_kind kind, int64_t bytes, void **memory);
 hr_status hr_halo_upload(hr_halo *halo, const void *from, int64_t bytes, const void **memory);

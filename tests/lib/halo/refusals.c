@@ -137,6 +137,21 @@ static void bad_and_differing_plans_are_refused(void **state) {
     world_free(&w);
 }
 
+/* The next plan's messages would have different tags on the two sides, and never arrive. */
+static void a_plan_destroyed_on_one_rank_alone_is_noticed(void **state) {
+    (void)state;
+    if (here.ranks == 1)
+        skip();
+    world w = pair();
+    hr_pattern *pattern = world_pattern(&w, true);
+    hr_halo *halo = plan_by(here.kind == HR_DEVICE_CPU ? "mpi" : "mapped", pattern, &scalar, 1);
+    hr_halo_destroy(is_last() ? halo : NULL);
+    refuse_plan(pattern, scalar, NULL, "differ in which earlier plans they have destroyed");
+    hr_halo_destroy(is_last() ? NULL : halo);
+    hr_pattern_destroy(pattern);
+    world_free(&w);
+}
+
 static void calls_out_of_turn_are_refused(void **state) {
     (void)state;
     world w = pair();
@@ -189,6 +204,7 @@ int run_refusal_cases(void) {
         cmocka_unit_test(bad_domains_are_refused),
         cmocka_unit_test(bad_meshes_and_grids_are_refused),
         cmocka_unit_test(bad_and_differing_plans_are_refused),
+        cmocka_unit_test(a_plan_destroyed_on_one_rank_alone_is_noticed),
         cmocka_unit_test(calls_out_of_turn_are_refused),
         cmocka_unit_test(the_variable_yields_to_an_option_and_says_when_it_cannot_be_met),
     };
