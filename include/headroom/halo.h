@@ -175,7 +175,7 @@ typedef struct hr_halo_info {
     size_t size;
     const char *transport; /* the one in use */
     const char *reason;    /* why: each transport's time, or why it was left out */
-    int64_t messages;      /* that this rank sends in one exchange */
+    int64_t messages;      /* that this rank sends in one exchange, by MPI or into memory */
     int64_t bytes;         /* of this rank's ghosts, in one exchange */
     double waited;         /* seconds that hr_halo_end has waited for other ranks so far */
 } hr_halo_info;

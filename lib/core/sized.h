@@ -1,5 +1,6 @@
 /* Public structs that begin with their size. A caller built against another version has a shorter
- * or a longer one. */
+ * or a longer one. So a new member must start at or after the old size: hr_domain, hr_mesh and
+ * hr_blocks end in 4 bytes of padding, which an old caller may have left unset. */
 #ifndef LIB_CORE_SIZED_H
 #define LIB_CORE_SIZED_H
 

@@ -23,7 +23,9 @@ static hr_status find_stale(hr_halo *halo, hr_stream *stream, void *const data[]
     static const halo_stale none = {.cell = INT64_MAX, .value = INT64_MAX};
     HR_TRY(hr_halo_pack(halo, stream, data, HR_PACKS, HR_PACKS));
     HR_TRY(hr_halo_dispatch(halo));
+    const double waited = halo->waited; /* which counts hr_halo_end's waits alone */
     HR_TRY(hr_halo_await(halo));
+    halo->waited = waited;
     HR_TRY(hr_halo_admit(halo, stream));
     if (halo->tasks.ghost_bytes == 0)
         return hr_stream_wait(stream);

@@ -14,6 +14,7 @@ static void try_verify(hr_halo *halo, const world *w) {
     arrays *a = arrays_make(w, fields, 2, 1);
     assert_refused(hr_halo_verify(halo, here.stream, a->data), HR_ERROR_STALE, "153 stale values");
     arrays_check(a, "after verifying");
+    assert_true(describe(halo).waited == 0);
     exchange(halo, a, false);
     assert_hr(hr_halo_verify(halo, here.stream, a->data));
     for (int32_t d = 1; d < 3; d++) {
