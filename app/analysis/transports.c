@@ -8,6 +8,8 @@
 
 enum { MOST_TABLES = 16 }; /* for one group of devices */
 
+static const double unsteady_gap = 1.25;
+
 static const char *const phases[] = {"pack_seconds", "wait_seconds", "wire_seconds",
                                      "unpack_seconds"};
 
@@ -110,6 +112,16 @@ static const char *legend_of(pool *memory, const figure *entry) {
             : "");
 }
 
+/* Where the choice is the best, `ratio` is between two timings of one transport. */
+static phrase say_agreement(double ratio) {
+    const double gap = fmax(ratio, 1 / ratio);
+    if (gap < unsteady_gap)
+        return (phrase){"That was also the fastest transport when each was forced."};
+    return text_format("It was also the fastest when each was forced, but its two timings are %s "
+                       "apart: the machine was not steady, so do not trust the ranking.",
+                       say_factor(gap).text);
+}
+
 static void conclude_on_choice(pool *memory, comparison *table, const figure *tuned) {
     const char *chosen = fields_text(tuned->details, "chosen");
     const char *best = fields_text(tuned->details, "best");
@@ -119,7 +131,7 @@ static void conclude_on_choice(pool *memory, comparison *table, const figure *tu
         return;
     const phrase judgement =
         same_text(chosen, best)
-            ? (phrase){"That was also the fastest transport when each was forced."}
+            ? say_agreement(ratio)
             : text_format("It took %s %s than %s, the fastest when each was forced.",
                           say_percent(fabs(ratio - 1)).text, ratio > 1 ? "longer" : "less time",
                           best);

@@ -34,7 +34,8 @@ hr_status hr_layout_find(const hr_pattern *pattern, const hr_device *device, hr_
 }
 
 static const char *job_obstacle(int transport, const hr_layout *layout) {
-    const char *apart = "no two neighbouring ranks share a node";
+    const char *apart = layout->remote ? "no two neighbouring ranks share a node"
+                                       : "no neighbour is in another process";
     switch (transport) {
     case HR_DIRECT:
         return layout->remote ? "some neighbours are in other processes" : NULL;

@@ -1,5 +1,6 @@
 """headroom probe halo in one process."""
 
+import json
 import random
 import re
 import shutil
@@ -46,6 +47,7 @@ class Figures(ProgramTest):
 
     def check_staged(self, device):
         lines = self.check_device(device, {"pinned", "mapped", "pageable", "whole-field"})
+        self.assertIn("in another process", exchanges_in(lines, "skipped")["ipc"]["reason"])
         for name in ["halo.queued", "halo.enqueue", "halo.graph"]:
             self.assertEqual([r["status"] for r in named(lines, name, transport="direct")], ["ok"])
 
@@ -79,6 +81,15 @@ class Figures(ProgramTest):
         self.assertIn("The library chose direct", text)
         self.headroom("report", "r.jsonl", "--html", "r.html")
         self.assertIn("<th>Transport</th>", (self.folder / "r.html").read_text())
+
+    def test_one_transport_timed_far_apart_is_called_unsteady(self):
+        lines = self.measure(*ON_CPU)
+        for ratio, doubted in [(1.05, False), (3.0, True), (1 / 3, True)]:
+            exchanges_in(lines)["auto"]["details"].update(best="direct", over_best=ratio)
+            (self.folder / "r.jsonl").write_text("".join(json.dumps(r) + "\n" for r in lines))
+            text = " ".join(self.headroom("report", "r.jsonl").stdout.split())
+            self.assertEqual("timings are 3.0× apart" in text, doubted)
+            self.assertEqual("That was also the fastest" in text, not doubted)
 
 
 class Partitions(ProgramTest):
