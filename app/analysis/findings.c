@@ -92,7 +92,7 @@ static const char *complaint(pool *memory, const char *title, const figure *entr
                            entry->run->repeated ? " in the earlier run of " : "",
                            entry->run->repeated ? say_time(entry->run->time).text : "",
                            entry->reason);
-    if (found != VERDICT_BEYOND_LIMIT && found != VERDICT_LOW && found != VERDICT_LITTLE_LOW)
+    if (verdict_tone(entry) != TONE_BAD && verdict_tone(entry) != TONE_DOUBTFUL)
         return NULL;
     const phrase shown = text_format(
         "%s, %s of its limit of %s", say_value(entry->value, entry->unit).text,
@@ -100,6 +100,11 @@ static const char *complaint(pool *memory, const char *title, const figure *entr
     if (found == VERDICT_BEYOND_LIMIT)
         return pool_format(memory, "%s is %s. Either the figure or the limit is wrong.", title,
                            shown.text);
+    if (found == VERDICT_ABOVE_ROOF)
+        return pool_format(memory,
+                           "%s is %s. That roof was measured earlier, so the machine's speed has "
+                           "probably drifted.",
+                           title, shown.text);
     const expectation *expected = expectation_of(entry);
     return pool_format(memory, "%s is %s; %s or more is usual. %s", title, shown.text,
                        say_percent(expected->healthy).text, expected->advice);
@@ -113,8 +118,7 @@ static void check_verdict(collector *found, const void *subject, const char *tit
     const verdict kind = verdict_of(entry);
     const uintptr_t cause[] = {(uintptr_t)subject, kind};
     note(found, pool_intern(found->memory, cause, sizeof cause),
-         (tally){kind == VERDICT_LITTLE_LOW ? TONE_DOUBTFUL : TONE_BAD,
-                 place_of_figure(found->whole, entry).text, text, noun, 0});
+         (tally){verdict_tone(entry), place_of_figure(found->whole, entry).text, text, noun, 0});
 }
 
 static void check_warnings(collector *found, const char *title, const figure *entry) {

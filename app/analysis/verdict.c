@@ -6,7 +6,8 @@
 #include <string.h>
 
 static const double BEYOND_LIMIT = 1.02, AT_LIMIT = 0.9, NEAR_LIMIT = 0.7;
-static const double LITTLE_LOW = 0.85;                    /* of the healthy share */
+static const double DRIFT = 1.15;      /* of a shared memory bus or link, within one run */
+static const double LITTLE_LOW = 0.85; /* of the healthy share */
 static const double NOISY_RATE = 0.05, NOISY_TIME = 0.10; /* spreads */
 
 #define LINK_ADVICE "Check the PCIe link, and that the process runs on the GPU's NUMA node."
@@ -72,7 +73,8 @@ verdict verdict_of(const figure *entry) {
         return lower_is_better(entry) || same_text(entry->unit, "1") ? VERDICT_NO_LIMIT
                                                                      : VERDICT_UNKNOWN;
     if (share > BEYOND_LIMIT)
-        return VERDICT_BEYOND_LIMIT;
+        return share <= DRIFT && same_text(entry->limit.kind, "measured") ? VERDICT_ABOVE_ROOF
+                                                                          : VERDICT_BEYOND_LIMIT;
     const expectation *expected = expectation_of(entry);
     if (!expected)
         return share >= AT_LIMIT     ? VERDICT_AT_LIMIT
@@ -92,6 +94,7 @@ static const struct {
     [VERDICT_NO_LIMIT] = {"", TONE_PLAIN},
     [VERDICT_UNKNOWN] = {"limit unknown", TONE_PLAIN},
     [VERDICT_BEYOND_LIMIT] = {"above its limit", TONE_BAD},
+    [VERDICT_ABOVE_ROOF] = {"above its roof", TONE_DOUBTFUL},
     [VERDICT_HEALTHY] = {"healthy", TONE_GOOD},
     [VERDICT_LITTLE_LOW] = {"a little low", TONE_DOUBTFUL},
     [VERDICT_LOW] = {"low", TONE_BAD},

@@ -11,6 +11,7 @@ typedef enum verdict {
     VERDICT_NO_LIMIT, /* a time or a plain number, which has none */
     VERDICT_UNKNOWN,
     VERDICT_BEYOND_LIMIT,
+    VERDICT_ABOVE_ROOF,
     /* Where it is known what sound hardware reaches: */
     VERDICT_HEALTHY,
     VERDICT_LITTLE_LOW,

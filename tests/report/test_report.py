@@ -43,6 +43,12 @@ class ReportTest(ProgramTest):
         self.assertRegex(text, r"\n +1 GiB +54\.0 GB/s +9\.00 GB/s +50\.0 GB/s\n")
         self.assertRegex(text, r"\n +32 MiB +140 ns +L2\n")
 
+    def test_a_little_over_a_measured_roof_is_drift_and_more_is_a_problem(self):
+        for value, finding in [(106, "Caution .* drifted"), (120, "Problem .* is wrong")]:
+            workload = record("work", value, limit=100, headline="Work")
+            workload["limit"]["kind"] = "measured"
+            self.assertRegex(" ".join(self.report([*survey(), workload]).split()), finding)
+
     def test_verdicts(self):
         cases = [
             ("memory.triad", 103, {}, "above its limit"),
