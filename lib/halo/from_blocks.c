@@ -190,7 +190,7 @@ hr_status hr_pattern_from_blocks(hr_comm *comm, const hr_blocks *blocks, hr_patt
                            ? read_grid(blocks, comm ? comm->ranks : 1, &grid)
                            : HR_FAIL(HR_ERROR_ARGUMENT, "`blocks` or `pattern` is NULL");
     const int64_t total = status == HR_OK ? grid.split[0] * grid.split[1] * grid.split[2] : 0;
-    HR_TRY(hr_pattern_start(comm, status, hr_pattern_share(comm, total), &made));
+    HR_TRY(hr_pattern_start(comm, HR_FROM_BLOCKS, status, hr_pattern_share(comm, total), &made));
     made->grid = grid;
     made->base = grid.base;
     status = hr_comm_same(made->comm, print_of(&grid), "the grid or its blocks");

@@ -76,7 +76,6 @@ static hr_status fill(hr_pattern *pattern, const hr_domain *domains, bool by_ids
     hr_comm *comm = pattern->comm;
     int64_t bases[2] = {0};
     HR_TRY(hr_comm_agree(comm, take_domains(pattern, domains, by_ids, bases)));
-    HR_TRY(hr_comm_same(comm, by_ids, "whether the pattern is from ids or from owners"));
     HR_TRY(comm->call->max_words(comm, bases, 2));
     if (bases[0] && bases[1])
         return HR_FAIL(HR_ERROR_ARGUMENT, "some domains have the base 0, and some the base 1");
@@ -93,7 +92,8 @@ static hr_status check_pointers(const hr_domain *domains, int32_t count, hr_patt
 static hr_status from_domains(hr_comm *comm, const hr_domain *domains, int32_t count, bool by_ids,
                               hr_pattern **pattern) {
     hr_pattern *made = NULL;
-    HR_TRY(hr_pattern_start(comm, check_pointers(domains, count, pattern), count, &made));
+    HR_TRY(hr_pattern_start(comm, by_ids ? HR_FROM_IDS : HR_FROM_OWNERS,
+                            check_pointers(domains, count, pattern), count, &made));
     return hr_pattern_finish(made, fill(made, domains, by_ids), pattern);
 }
 

@@ -134,7 +134,8 @@ hr_status hr_pattern_from_graph(hr_comm *comm, const hr_mesh *mesh, hr_pattern *
     hr_pattern *made = NULL;
     hr_status status = mesh && pattern ? hr_mesh_read(mesh, comm ? comm->ranks : 1, &s.mesh, &print)
                                        : HR_FAIL(HR_ERROR_ARGUMENT, "`mesh` or `pattern` is NULL");
-    HR_TRY(hr_pattern_start(comm, status, hr_pattern_share(comm, s.mesh.part_count), &made));
+    HR_TRY(hr_pattern_start(comm, HR_FROM_GRAPH, status, hr_pattern_share(comm, s.mesh.part_count),
+                            &made));
     status = hr_comm_same(made->comm, (int64_t)print, "the mesh, its partition or the depth");
     if (status == HR_OK)
         status = fill(&s, made);

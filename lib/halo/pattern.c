@@ -47,11 +47,14 @@ static hr_status number_domains(hr_pattern *pattern) {
     return HR_OK;
 }
 
-hr_status hr_pattern_open(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern) {
+hr_status hr_pattern_open(hr_comm *comm, hr_origin origin, hr_status so_far, int32_t count,
+                          hr_pattern **pattern) {
     hr_pattern *made = NULL;
     hr_status status = so_far == HR_OK ? allocate(comm, count, &made) : so_far;
     if (comm)
         status = hr_comm_agree(comm, status);
+    if (status == HR_OK)
+        status = hr_comm_same(made->comm, origin, "what the pattern is made from");
     if (status == HR_OK)
         status = number_domains(made);
     if (status == HR_OK)

@@ -61,13 +61,16 @@ struct hr_pattern {
     hr_fan fan;
 };
 
+typedef enum hr_origin { HR_FROM_IDS, HR_FROM_OWNERS, HR_FROM_GRAPH, HR_FROM_BLOCKS } hr_origin;
+
 /* Collective. Numbers `count` empty parts. */
-hr_status hr_pattern_open(hr_comm *comm, hr_status so_far, int32_t count, hr_pattern **pattern);
+hr_status hr_pattern_open(hr_comm *comm, hr_origin origin, hr_status so_far, int32_t count,
+                          hr_pattern **pattern);
 
 /* The same, in a form from which static analysis sees that a failure so far is one here too. */
-static inline hr_status hr_pattern_start(hr_comm *comm, hr_status so_far, int32_t count,
-                                         hr_pattern **pattern) {
-    const hr_status status = hr_pattern_open(comm, so_far, count, pattern);
+static inline hr_status hr_pattern_start(hr_comm *comm, hr_origin origin, hr_status so_far,
+                                         int32_t count, hr_pattern **pattern) {
+    const hr_status status = hr_pattern_open(comm, origin, so_far, count, pattern);
     return status != HR_OK ? status : so_far;
 }
 

@@ -97,6 +97,10 @@ static void bad_meshes_and_grids_are_refused(void **state) {
     if (here.ranks > 1)
         refuse_mesh(&good, bad, "differ in the mesh");
     hr_pattern *pattern = NULL;
+    if (here.ranks > 1)
+        assert_refused(is_last() ? hr_pattern_from_graph(here.comm, &good, &pattern)
+                                 : hr_pattern_from_ids(here.comm, NULL, 0, &pattern),
+                       HR_ERROR_ARGUMENT, "differ in what the pattern is made from");
     hr_blocks grid = {sizeof grid, {4, 4}, .split = {1, is_last() ? 5 : 4, 1}};
     assert_refused(hr_pattern_from_blocks(here.comm, &grid, &pattern), HR_ERROR_ARGUMENT,
                    "axis 1 has 4 cells, which make no 5 blocks");
