@@ -106,15 +106,16 @@ static void paint(const hr_stand_in *s, int which, uint64_t seed) {
             paint_piece(s, which, link, f, seed);
 }
 
-hr_status hr_stand_in_send(const hr_stand_in *stand_in) {
+hr_status hr_stand_in_fill(const hr_stand_in *stand_in, uint64_t seed) {
+    memset(stand_in->image, 0, (size_t)stand_in->bytes);
+    paint(stand_in, HR_SOURCES, seed);
     HR_TRY(hr_copy(stand_in->stream, stand_in->memory, stand_in->image, (uint64_t)stand_in->bytes));
     return hr_stream_wait(stand_in->stream);
 }
 
-hr_status hr_stand_in_fill(const hr_stand_in *stand_in, uint64_t seed) {
-    memset(stand_in->image, 0, (size_t)stand_in->bytes);
-    paint(stand_in, HR_SOURCES, seed);
-    return hr_stand_in_send(stand_in);
+void hr_stand_in_touch(const hr_stand_in *stand_in) {
+    for (int64_t at = 0; at < stand_in->bytes; at += 64)
+        stand_in->memory[at] ^= 1;
 }
 
 hr_status hr_stand_in_check(const hr_stand_in *stand_in, uint64_t seed) {

@@ -24,8 +24,8 @@ void hr_stand_in_close(hr_stand_in *stand_in);
 /* Gives the sources values that depend on `seed`, and empties the ghosts. */
 hr_status hr_stand_in_fill(const hr_stand_in *stand_in, uint64_t seed);
 
-/* Writes the arrays again. */
-hr_status hr_stand_in_send(const hr_stand_in *stand_in);
+/* On the CPU: writes to every cache line of the arrays. */
+void hr_stand_in_touch(const hr_stand_in *stand_in);
 
 /* Fails unless the arrays are what an exchange makes of that. */
 hr_status hr_stand_in_check(const hr_stand_in *stand_in, uint64_t seed);

@@ -35,7 +35,7 @@ static hr_status time_exchanges(const hr_stand_in *arrays, const contender *c, d
     const int64_t at_once = c->plan->queues ? c->exchanges : 1;
     for (int64_t done = 0; done < c->exchanges; done += at_once) {
         if (!c->plan->queues)
-            HR_TRY(hr_stand_in_send(arrays));
+            hr_stand_in_touch(arrays);
         const double start = hr_clock_seconds();
         HR_TRY(exchange(arrays, c->plan, at_once));
         *seconds += hr_clock_seconds() - start;
