@@ -34,7 +34,7 @@ static hr_status read_wish(const hr_halo_options *given, wish *wanted) {
     if (!name || !name[0] || strcasecmp(name, "auto") == 0)
         return HR_OK;
     char names[HR_REASON_BYTES] = "";
-    for (wanted->transport = 0; wanted->transport < HR_TRANSPORTS; wanted->transport++) {
+    for (wanted->transport = 0; wanted->transport < HR_NAMED_TRANSPORTS; wanted->transport++) {
         if (strcasecmp(name, hr_transports[wanted->transport].name) == 0)
             return HR_OK;
         append(names, "%s, ", hr_transports[wanted->transport].name);
@@ -43,9 +43,12 @@ static hr_status read_wish(const hr_halo_options *given, wish *wanted) {
                    wanted->binding ? "the transport" : VARIABLE, name, names);
 }
 
-static hr_status build_if_able(const hr_order *order, int transport, hr_halo **halo) {
-    HR_TRY(hr_transport_check(transport, order->pattern, order->device, &order->layout));
-    return hr_halo_build(order, &hr_transports[transport], halo);
+static bool may_stream(const hr_order *order) {
+    return order->layout.nearby && !order->layout.accelerated;
+}
+
+static const char *label_of(int transport) {
+    return transport == HR_STREAMED_WINDOW ? "shared streaming" : hr_transports[transport].name;
 }
 
 /* Gives how many may run. Those for the other kind of device go unmentioned. */
@@ -60,7 +63,8 @@ static int enter_trials(const hr_order *order, hr_trial trials[HR_TRANSPORTS]) {
             snprintf(trials[t].failure, sizeof trials[t].failure, "%s", hr_error_message());
         entered += trials[t].entered;
     }
-    return entered;
+    trials[HR_STREAMED_WINDOW].entered = may_stream(order);
+    return entered + may_stream(order);
 }
 
 /* Takes the fastest that is left out of the list. */
@@ -80,11 +84,10 @@ static int judge(hr_trial trials[HR_TRANSPORTS], char *reason) {
     const bool timed = best != AUTO && trials[best].seconds > 0;
     append(reason, timed ? "timed: " : best != AUTO ? "the only one here" : "no transport works");
     for (int t = best; timed && t != AUTO; t = take_fastest(trials))
-        append(reason, "%s%s %.1f us", t == best ? "" : ", ", hr_transports[t].name,
-               1e6 * trials[t].seconds);
+        append(reason, "%s%s %.1f us", t == best ? "" : ", ", label_of(t), 1e6 * trials[t].seconds);
     for (int t = 0; t < HR_TRANSPORTS; t++)
         if (trials[t].failure[0])
-            append(reason, "; not %s: %s", hr_transports[t].name, trials[t].failure);
+            append(reason, "; not %s: %s", label_of(t), trials[t].failure);
     return best;
 }
 
@@ -102,13 +105,28 @@ static hr_status build_fastest(const hr_order *order, char *reason, hr_halo **ha
     return hr_halo_build(order, &hr_transports[best], halo);
 }
 
+/* Which stores suit a window depends on where the two cores are, so that is timed even so. */
+static hr_status build_if_able(const hr_order *order, int transport, char *timings,
+                               hr_halo **halo) {
+    HR_TRY(hr_transport_check(transport, order->pattern, order->device, &order->layout));
+    if (transport == HR_SHARED_WINDOW && may_stream(order)) {
+        hr_trial trials[HR_TRANSPORTS] = {
+            [HR_SHARED_WINDOW].entered = true, [HR_STREAMED_WINDOW].entered = true};
+        HR_TRY(hr_halo_time_transports(order, trials));
+        append(timings, "; ");
+        transport = judge(trials, timings) == HR_STREAMED_WINDOW ? HR_STREAMED_WINDOW : transport;
+    }
+    return hr_halo_build(order, &hr_transports[transport], halo);
+}
+
 static hr_status build_wished(const hr_order *order, wish wanted, char *reason, hr_halo **halo) {
     if (wanted.transport == AUTO)
         return build_fastest(order, reason, halo);
     const char *name = hr_transports[wanted.transport].name;
-    const hr_status status = build_if_able(order, wanted.transport, halo);
+    char timings[HR_REASON_BYTES] = "";
+    const hr_status status = build_if_able(order, wanted.transport, timings, halo);
     if (status == HR_OK) {
-        append(reason, "chosen by %s", wanted.binding ? "the plan's options" : VARIABLE);
+        append(reason, "chosen by %s%s", wanted.binding ? "the plan's options" : VARIABLE, timings);
         return HR_OK;
     }
     if (wanted.binding || status != HR_ERROR_UNAVAILABLE)

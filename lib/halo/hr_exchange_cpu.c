@@ -4,6 +4,28 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+
+enum { LINE = 64 };
+
+/* An inbox's lines were last read by the neighbour. Taking each back to overwrite it costs far more
+ * than going through memory, unless the two cores share a cache. */
+HR_FUNCTION void stream_bytes(char *to, const char *from, size_t bytes) {
+    size_t at = HR_MIN(-(uintptr_t)to % LINE, bytes);
+    memcpy(to, from, at);
+    for (; at + LINE <= bytes; at += LINE)
+        for (size_t k = at; k < at + LINE; k += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + k), _mm_loadu_si128((const __m128i *)(from + k)));
+    memcpy(to + at, from + at, bytes - at);
+}
+
+#define END_STREAMING() _mm_sfence()
+#else
+#define stream_bytes memcpy
+#define END_STREAMING() (void)0
+#endif
+
 /* Moves on by `values`, which reach no further than the cell's last level. */
 HR_FUNCTION void pass_levels(const halo_run *run, halo_place *place, uint32_t values) {
     place->level += values;
@@ -19,7 +41,7 @@ HR_FUNCTION bool follows(const halo_side *side, uint32_t cell, int64_t column) {
 }
 
 /* Cells that follow one another on both sides go in one copy. */
-HR_FUNCTION void copy_columns(const halo_copy *task, const char *from, char *to) {
+HR_FUNCTION void copy_columns(const halo_copy *task, const char *from, char *to, bool streams) {
     const halo_run *run = &task->run;
     const int64_t column = (int64_t)run->levels * run->width;
     halo_place place = run->first;
@@ -34,9 +56,12 @@ HR_FUNCTION void copy_columns(const halo_copy *task, const char *from, char *to)
             pass_levels(run, &place, more);
             values += more;
         }
-        memcpy(to + offset_of(&task->to, first, run->width),
-               from + offset_of(&task->from, first, run->width),
-               (size_t)values * (size_t)run->width);
+        char *target = to + offset_of(&task->to, first, run->width);
+        const char *source = from + offset_of(&task->from, first, run->width);
+        if (streams)
+            stream_bytes(target, source, (size_t)values * (size_t)run->width);
+        else
+            memcpy(target, source, (size_t)values * (size_t)run->width);
         left -= values;
     }
 }
@@ -62,12 +87,13 @@ HR_BLOCK_KERNEL(hr_copy_cells_on_cpu, halo_args, args, block, 1) {
         const char *from = origin_of(args, &task.from);
         char *to = origin_of(args, &task.to);
         if (task.run.levels > 1)
-            copy_columns(&task, from, to);
+            copy_columns(&task, from, to, args->streams && task.to.slot == HALO_BUFFER);
         else if (task.run.width == 8)
             copy_single_values(&task, from, to, 8);
         else
             copy_single_values(&task, from, to, 4);
     }
+    END_STREAMING();
 }
 
 #define DEFINE_ADD(type)                                                                           \

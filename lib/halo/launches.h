@@ -66,7 +66,7 @@ enum { HALO_FIND_CELL, HALO_FIND_VALUE, HALO_FIND_BITS };
 typedef struct halo_args {
     const void *tasks;
     int64_t count, blocks; /* the CPU's blocks share the tasks out */
-    int32_t odd, finding;
+    int32_t odd, streams, finding;
     halo_stale *stale;
     halo_arrays arrays;
 } halo_args;

@@ -82,6 +82,7 @@ static hr_status start(const hr_order *order, const hr_transport *transport, hr_
     halo->pattern = order->pattern;
     halo->comm = order->pattern->comm;
     halo->transport = transport;
+    halo->args.streams = transport->streams;
     halo->loops = !order->layout.remote && transport != &hr_transports[HR_DIRECT];
     halo->count = order->count;
     HR_TRY(enlist(halo));

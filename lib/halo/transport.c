@@ -4,18 +4,19 @@
 #include "private/headroom_private.h"
 
 const hr_transport hr_transports[HR_TRANSPORTS] = {
-    [HR_DIRECT] = {"direct", HR_BY_MESSAGE, HR_WIRE_MAPPED},
-    [HR_MPI] = {"mpi", HR_BY_MESSAGE, HR_WIRE_MAPPED},
-    [HR_SHARED_WINDOW] = {"shared", HR_BY_WINDOW, HR_WIRE_MAPPED},
-    [HR_PINNED] = {"pinned", HR_BY_MESSAGE, HR_WIRE_PINNED},
-    [HR_MAPPED] = {"mapped", HR_BY_MESSAGE, HR_WIRE_MAPPED},
-    [HR_IPC] = {"ipc", HR_BY_IPC, HR_WIRE_MAPPED},
-    [HR_GPU_AWARE] = {"gpu-aware", HR_BY_MESSAGE, HR_WIRE_DEVICE},
-    [HR_PAGEABLE] = {"pageable", HR_BY_MESSAGE, HR_WIRE_PAGEABLE},
+    [HR_DIRECT] = {"direct", HR_BY_MESSAGE, .wire = HR_WIRE_MAPPED},
+    [HR_MPI] = {"mpi", HR_BY_MESSAGE, .wire = HR_WIRE_MAPPED},
+    [HR_SHARED_WINDOW] = {"shared", HR_BY_WINDOW, .wire = HR_WIRE_MAPPED},
+    [HR_PINNED] = {"pinned", HR_BY_MESSAGE, .wire = HR_WIRE_PINNED},
+    [HR_MAPPED] = {"mapped", HR_BY_MESSAGE, .wire = HR_WIRE_MAPPED},
+    [HR_IPC] = {"ipc", HR_BY_IPC, .wire = HR_WIRE_MAPPED},
+    [HR_GPU_AWARE] = {"gpu-aware", HR_BY_MESSAGE, .wire = HR_WIRE_DEVICE},
+    [HR_PAGEABLE] = {"pageable", HR_BY_MESSAGE, .wire = HR_WIRE_PAGEABLE},
+    [HR_STREAMED_WINDOW] = {"shared", HR_BY_WINDOW, HR_WIRE_MAPPED, .streams = true},
 };
 
 const char *hr_halo_transport_name(int32_t index) {
-    return index >= 0 && index < HR_TRANSPORTS ? hr_transports[index].name : NULL;
+    return index >= 0 && index < HR_NAMED_TRANSPORTS ? hr_transports[index].name : NULL;
 }
 
 /* Each link is among some rank's ghosts. */

@@ -14,6 +14,7 @@ typedef struct hr_transport {
     const char *name;
     hr_nearby nearby;
     hr_wire wire;
+    bool streams; /* a CPU packs with stores that pass its cache by */
 } hr_transport;
 
 enum {
@@ -25,6 +26,8 @@ enum {
     HR_IPC,
     HR_GPU_AWARE,
     HR_PAGEABLE,
+    HR_NAMED_TRANSPORTS,
+    HR_STREAMED_WINDOW = HR_NAMED_TRANSPORTS, /* "shared" too */
     HR_TRANSPORTS
 };
 

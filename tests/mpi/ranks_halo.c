@@ -77,10 +77,30 @@ static void the_tuner_avoids_what_is_slow_or_wrong_on_any_rank(void **state) {
         hr_halo *halo = plan_by("auto", pattern, fields, 2);
         assert_string_equal(describe(halo).transport, "shared");
         assert_contains(describe(halo).reason, "timed: shared ");
+        assert_true(!strstr(describe(halo).reason, "not shared"));
         assert_int_equal(strstr(describe(halo).reason, "gave wrong values") != NULL, wire == WRONG);
         hr_halo_destroy(halo);
     }
     wire = SOUND;
+    hr_pattern_destroy(pattern);
+    world_free(&w);
+}
+
+/* The tuner checks what it times, so a form that is listed gave the right values. Columns of 37
+ * floats start and end anywhere in a cache line. */
+static void both_kinds_of_store_serve_a_window(void **state) {
+    (void)state;
+    if (here.ranks == 1 || ranks_a_node == 1 || here.kind != HR_DEVICE_CPU)
+        skip();
+    const hr_field odd[] = {
+        {sizeof *odd, HR_FLOAT32, .levels = 37, .slabs = 3}, {sizeof *odd, .levels = 2}, fields[0]};
+    world w = ring();
+    hr_pattern *pattern = world_pattern(&w, true);
+    hr_halo *halo = plan_by("shared", pattern, odd, 3);
+    assert_contains(describe(halo).reason, "options; timed: ");
+    assert_contains(describe(halo).reason, "shared streaming ");
+    assert_null(strstr(describe(halo).reason, "; not "));
+    hr_halo_destroy(halo);
     hr_pattern_destroy(pattern);
     world_free(&w);
 }
@@ -134,6 +154,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exchange_is_one_message_a_neighbour_and_no_collective),
         cmocka_unit_test(the_tuner_avoids_what_is_slow_or_wrong_on_any_rank),
+        cmocka_unit_test(both_kinds_of_store_serve_a_window),
         cmocka_unit_test(ranks_may_differ_in_their_device),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
