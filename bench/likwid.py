@@ -12,7 +12,7 @@ import subprocess
 
 from common import headline, measure, output_of
 
-ROUNDS = 9
+ROUNDS = 21
 
 
 def likwid(kernel: str, kilobytes: int, threads: int, unit: str) -> float:
