@@ -32,10 +32,6 @@ static phrase clause(const json_t *object, const char *before, const char *key) 
     return *text_at(object, key) ? text_format("%s%s", before, text_at(object, key)) : (phrase){""};
 }
 
-static phrase counted(long long count, const char *noun) {
-    return text_format("%lld %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static PRINTF_LIKE(2) void row(const char *label, const char *format, ...) {
     char text[1024];
     va_list arguments;
@@ -52,9 +48,9 @@ static void print_node(const json_t *context) {
     puts("Machine");
     row("host", "%s%s", text_at(context, "host"), clause(node, ", ", "system").text);
     row("processor", "%s: %s, %s, %s", text_at(node, "cpu_model"),
-        counted(count_at(node, "packages"), "package").text,
-        counted(count_at(node, "cores"), "core").text,
-        counted(count_at(node, "threads"), "thread").text);
+        text_count(count_at(node, "packages"), "package").text,
+        text_count(count_at(node, "cores"), "core").text,
+        text_count(count_at(node, "threads"), "thread").text);
     json_array_foreach(json_object_get(node, "caches"), i, item)
         row(text_format("%s cache", text_at(item, "name")).text, "%lld x %s",
             count_at(item, "count"), bytes_at(item, "bytes").text);
@@ -93,7 +89,7 @@ static void print_devices(const json_t *context) {
         const bool gpu = *text_at(item, "pci");
         row(text_at(item, "name"), "%s (%s): %s, %s", text_at(item, "model"),
             text_at(item, "architecture"),
-            counted(count_at(item, "units"), gpu ? "SM" : "thread").text,
+            text_count(count_at(item, "units"), gpu ? "SM" : "thread").text,
             bytes_at(item, "memory_bytes").text);
         if (gpu)
             print_gpu(item);
@@ -139,7 +135,7 @@ static void print_placement(const json_t *context) {
         puts("\nThis process");
     }
     row("CPU mask", "%s (%s)", text_at(placement, "cpus"),
-        counted(count_at(placement, "cores"), "core").text);
+        text_count(count_at(placement, "cores"), "core").text);
     row("memory limit", "%s",
         count_at(placement, "memory_limit") ? bytes_at(placement, "memory_limit").text : "none");
     json_object_foreach(json_object_get(placement, "environment"), key, value)
@@ -188,8 +184,7 @@ static outcome run_devices(const options *given) {
     if (given->operand_count > 0)
         return FAIL(OUTCOME_BAD_INPUT, "unexpected '%s'", given->operands[0]);
     const char *json = options_text(given, "json");
-    const bool print =
-        (job_get()->rank == 0 || !job_get()->connected) && !(json && strcmp(json, "-") == 0);
+    const bool print = job_speaks() && !(json && strcmp(json, "-") == 0);
     listing found = {0};
     outcome result = job_agree(describe(&found, given));
     result = result ? result : sink_merge(found.sink);

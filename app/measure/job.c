@@ -78,6 +78,10 @@ outcome job_remember_command(int argc, char **argv) {
     return OUTCOME_OK;
 }
 
+bool job_speaks(void) {
+    return !job_get()->connected || job_get()->rank == 0;
+}
+
 static int lowest_rank_with(bool condition) {
     return (int)-job_max(condition ? -self.rank : -self.ranks);
 }

@@ -24,6 +24,9 @@ outcome job_remember_command(int argc, char **argv);
 const job *job_get(void);
 void job_finish(void);
 
+/* Whether this process writes for all that are connected to it: rank 0, or one on its own. */
+bool job_speaks(void);
+
 /* "" in a build without MPI. Does not start it. */
 phrase job_mpi_version(void);
 

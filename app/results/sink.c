@@ -166,7 +166,7 @@ outcome sink_merge(sink *lines) {
     const char *own = sink_text(lines, &bytes);
     TRY(job_agree(job_collect(own, bytes, take_lines, lines)));
     for (destination *file = lines->files; file < lines->files + lines->file_count; file++)
-        if (job_get()->connected && job_get()->rank != 0 && file->merges && file->descriptor >= 0)
+        if (!job_speaks() && file->merges && file->descriptor >= 0)
             unlink(file->path);
     return OUTCOME_OK;
 }

@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +15,10 @@ phrase text_format(const char *format, ...) {
     vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
     return result;
+}
+
+phrase text_count(int64_t count, const char *noun) {
+    return text_format("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 phrase text_quantity(double value, const char *unit) {

@@ -17,6 +17,9 @@ typedef struct phrase {
 
 phrase text_format(const char *format, ...) PRINTF_LIKE(1);
 
+/* "1 level", "96 levels". */
+phrase text_count(int64_t count, const char *noun);
+
 /* Three significant digits under a decimal prefix: "3.08 TB/s", "412 ns". */
 phrase text_quantity(double value, const char *unit);
 

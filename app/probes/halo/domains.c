@@ -154,6 +154,5 @@ static outcome write_as(task *work, const record *figure, outcome result) {
 outcome domains_publish(const halo_domains *d, const record *figure, outcome result) {
     if (result != OUTCOME_OK && result != OUTCOME_UNAVAILABLE && result != OUTCOME_WRONG_ANSWER)
         return result;
-    const bool speaks = !job_get()->connected || job_get()->rank == 0;
-    return job_share_failure(speaks ? write_as(d->work, figure, result) : OUTCOME_OK);
+    return job_share_failure(job_speaks() ? write_as(d->work, figure, result) : OUTCOME_OK);
 }

@@ -8,7 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUILT_IN_CELLS = 10242, MOST_RINGS = 254, MOST_LEVELS = 1 << 20, MOST_FIELDS = 1024 };
+enum {
+    BUILT_IN_CELLS = 10242,
+    MOST_RINGS = HR_RING_UNUSED - 1,
+    MOST_LEVELS = 1 << 20,
+    MOST_FIELDS = 1024
+};
 
 const option_spec halo_options[] = {
     {"graph", "FILE", "a METIS graph, such as MPAS's graph.info; default: 10242 cells of a sphere"},
@@ -19,11 +24,6 @@ const option_spec halo_options[] = {
     {"fields", "F", "fields in one exchange; default 1"},
     {0},
 };
-
-static const char *without_folder(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static outcome allocate_parts(halo_request *r) {
     r->parts = calloc((size_t)r->graph.cells, sizeof *r->parts);
@@ -59,7 +59,7 @@ static outcome read_graph(const char *path, halo_request *r) {
     TRY(lines_open(path, &stream));
     const outcome result = graph_read(stream, path, &r->graph);
     fclose(stream);
-    r->graph_name = without_folder(path);
+    r->graph_name = basename(path);
     return result;
 }
 
@@ -69,7 +69,7 @@ static outcome read_partition(const char *path, halo_request *r) {
     TRY(lines_open(path, &stream));
     const outcome result = partition_read(stream, path, r->graph.cells, r->parts, &r->part_count);
     fclose(stream);
-    r->partition_name = without_folder(path);
+    r->partition_name = basename(path);
     return result;
 }
 

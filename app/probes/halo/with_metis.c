@@ -111,8 +111,7 @@ static outcome load(const char *file, metis_call *call) {
         return OUTCOME_OK;
     const phrase why = text_format("which does not load (%s)", failure_message());
     const phrase versioned = text_format("libmetis.so.%d", METIS_VER_MAJOR);
-    const char *slash = strrchr(file, '/');
-    const char *const others[] = {slash ? slash + 1 : file, versioned.text, "libmetis.so"};
+    const char *const others[] = {basename(file), versioned.text, "libmetis.so"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (load_file(others[i], call) == OUTCOME_OK)
             return OUTCOME_OK;

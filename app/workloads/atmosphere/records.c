@@ -19,14 +19,10 @@ static record record_of(const scenario *s, const mode_trial *trial, const char *
                                TEXT("mode", exchange_mode_name(trial->mode))}};
 }
 
-static phrase say_amount(int64_t count, const char *noun) {
-    return text_format("%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static phrase say_case(const scenario *s) {
     return text_format("%" PRId64 " cells, %s, %s, %s%s", s->cells,
-                       say_amount(s->levels, "level").text, say_amount(s->tracers, "tracer").text,
-                       say_amount(s->steps, "step").text, s->beyond_cache ? "" : ", cached");
+                       text_count(s->levels, "level").text, text_count(s->tracers, "tracer").text,
+                       text_count(s->steps, "step").text, s->beyond_cache ? "" : ", cached");
 }
 
 static phrase say_exchange(const scenario *s, const mode_trial *trial) {

@@ -5,9 +5,9 @@
 #include "cli/options.h"
 #include "measure/task.h"
 
-#include <headroom/comm.h>
+#include <headroom/halo.h>
 
-enum { MAX_DEPTH = 254, MAX_MODES = 3 };
+enum { MAX_DEPTH = HR_RING_UNUSED - 1, MAX_MODES = 3 };
 
 typedef struct exchange_mode {
     int32_t depth;

@@ -51,8 +51,8 @@ static outcome read_molecule(const options *given, orbital_request *request) {
         return molden_read_text(embedded_c60_molden, strlen(embedded_c60_molden),
                                 "the built-in C60", &request->wave);
     }
-    const char *path = given->operands[0], *slash = strrchr(path, '/');
-    request->molecule = text_format("%s", slash ? slash + 1 : path);
+    const char *path = given->operands[0];
+    request->molecule = text_format("%s", basename(path));
     text_make_printable(request->molecule.text);
     return molden_read_file(path, &request->wave);
 }

@@ -84,11 +84,6 @@ static outcome check_not_vanishing(const factors *pair) {
     return OUTCOME_OK;
 }
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static outcome read_both(const char *a_path, const char *b_path, npy_file files[SIDES],
                          factors *pair) {
     TRY(open_matrix(a_path, &files[SIDE_A]));
@@ -101,7 +96,7 @@ static outcome read_both(const char *a_path, const char *b_path, npy_file files[
                     a_path, a[0], a[1], b_path, b[0], b[1]);
     *pair = (factors){{{.lines = a[0]}, {.lines = b[1]}},
                       a[1],
-                      text_format("%.100s × %.100s", base_name(a_path), base_name(b_path))};
+                      text_format("%.100s × %.100s", basename(a_path), basename(b_path))};
     text_make_printable(pair->name.text);
     TRY(allocate(pair));
     TRY(read_matrix(&files[SIDE_A], SIDE_A, pair));

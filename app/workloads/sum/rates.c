@@ -108,7 +108,7 @@ outcome summing_record_rates(summing *s) {
         const outcome right = verify_exact(s, &rounded);
         TRY(task_agree(right ? right : verify_plain(s, rounded)));
     }
-    if (job_get()->connected && job_get()->rank != 0)
+    if (!job_speaks())
         return OUTCOME_OK;
     TRY(record_rate(s, true, &exact, bytes, plain.median));
     return record_rate(s, false, &plain, bytes, plain.median);

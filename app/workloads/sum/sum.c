@@ -29,12 +29,9 @@ static void release_sum(void *state) {
 }
 
 record summing_record(const summing *s, const char *name, const char *unit) {
-    const char *slash = s->input ? strrchr(s->input->name, '/') : NULL;
     return (record){.name = name,
                     .unit = unit,
-                    .params = {TEXT("input", !s->input ? "uniform"
-                                             : slash   ? slash + 1
-                                                       : s->input->name),
+                    .params = {TEXT("input", s->input ? basename(s->input->name) : "uniform"),
                                NUMBER("count", s->total)}};
 }
 

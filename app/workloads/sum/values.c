@@ -3,7 +3,6 @@
 #include "workloads/sum/summing.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 
 static const struct {
@@ -62,7 +61,7 @@ static outcome record_error(summing *s, int m, const double totals[BATCH]) {
 
 /* A raw file has no header, so the count and the type are the user's check on how it was read. */
 static phrase say_terms(const summing *s) {
-    const phrase terms = text_format("%" PRId64 " term%s", s->total, s->total == 1 ? "" : "s");
+    const phrase terms = text_count(s->total, "term");
     if (!s->input)
         return text_format("%s, uniform in (-1, 1)", terms.text);
     if (s->input->data_start == 0)
@@ -83,7 +82,7 @@ static const char *why_no_value(const double totals[BATCH]) {
 outcome summing_record_values(summing *s) {
     double totals[BATCH];
     TRY(reduce(s, totals));
-    if (job_get()->connected && job_get()->rank != 0)
+    if (!job_speaks())
         return OUTCOME_OK;
     const phrase bits = text_format("%a", totals[EXACT]), terms = say_terms(s);
     record figure = summing_record(s, "sum.value", "1");
