@@ -117,6 +117,12 @@ const void *pool_intern(pool *memory, const void *data, size_t bytes) {
     return entry_for(memory, data, bytes)->words;
 }
 
+const void *pool_find(const pool *memory, const void *data, size_t bytes) {
+    const pool_entry *entry =
+        memory->table ? *place_of(memory, hash_of(data, bytes), data, bytes) : NULL;
+    return entry ? entry->words : NULL;
+}
+
 const char *pool_text(pool *memory, const char *text) {
     return pool_intern(memory, text, strlen(text) + 1);
 }

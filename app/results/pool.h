@@ -26,6 +26,9 @@ const void *pool_intern(pool *memory, const void *data, size_t bytes);
 const char *pool_text(pool *memory, const char *text);
 const char *pool_format(pool *memory, const char *format, ...) PRINTF_LIKE(2);
 
+/* That copy if there is one, or else NULL. */
+const void *pool_find(const pool *memory, const void *data, size_t bytes);
+
 /* The pool as a map: the pointer kept under a key, at first NULL. A key is a row of addresses of
  * interned values, the first of which names the map. */
 void **pool_slot(pool *memory, const void *const *key, size_t count);

@@ -1,0 +1,8 @@
+# What `headroom profile` loads into the user's program. None of it is public.
+add_subdirectory(core)
+if(HEADROOM_HAVE_MPI)
+  add_subdirectory(mpi)
+endif()
+if(HEADROOM_HAVE_CUDA)
+  add_subdirectory(cuda)
+endif()
