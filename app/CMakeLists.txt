@@ -11,6 +11,8 @@ add_library(headroom_app STATIC ${sources})
 target_include_directories(headroom_app PUBLIC . ../lib/private ../trace)
 target_link_libraries(headroom_app PUBLIC headroom_static Headroom::hwloc Headroom::jansson
                       OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})
+# libstdc++ is there for its demangler, and is named in full since a C compiler may lack the link.
+target_link_libraries(headroom_app PUBLIC Headroom::dw Headroom::elf -l:libstdc++.so.6)
 headroom_add_kernels(headroom_app ${portable_kernels} CPU_ONLY ${cpu_kernels})
 target_compile_definitions(headroom_app PUBLIC HEADROOM_CUDA_VERSION="${HEADROOM_CUDA_VERSION}"
                            HEADROOM_COMPILER="${CMAKE_C_COMPILER_ID}-${CMAKE_C_COMPILER_VERSION}")

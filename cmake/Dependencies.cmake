@@ -75,6 +75,13 @@ foreach(name hwloc jansson)
   endif()
 endforeach()
 
+headroom_find_library(dw elfutils/libdw.h)
+headroom_find_library(elf gelf.h)
+if(NOT dw_FOUND OR NOT elf_FOUND)
+  message(FATAL_ERROR "elfutils was not found: install libdw-dev (elfutils-devel), or load its "
+                      "module and add its prefix to CMAKE_PREFIX_PATH")
+endif()
+
 # Only the header is built in. The library is opened at run time, so it must be a shared one.
 set(HEADROOM_METIS AUTO CACHE STRING "Partition graphs with METIS: ON, OFF or AUTO")
 set(metis_found OFF)

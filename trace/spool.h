@@ -7,6 +7,7 @@
 #define TRACE_SPOOL_H
 
 #include "events.h"
+#include "modules.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -99,6 +100,7 @@ typedef struct spool_file {
     _Atomic uint32_t tally_bytes; /* how much of `tallies` may be touched */
     _Atomic uint32_t device_count;
     trace_device devices[MAX_TRACED_DEVICES];
+    module_log modules;
     _Alignas(128) _Atomic int32_t inside; /* open ranges with the name that --range gives */
 
     spool_ring ring;
