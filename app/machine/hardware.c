@@ -1,6 +1,5 @@
 #include "machine/hardware.h"
 
-#include <headroom_private.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,8 +127,7 @@ static void find_link(hardware *found, const hr_gpu_facts *facts) {
                             : (phrase){"NVML does not give the PCIe link"};
 }
 
-static hardware gpu_hardware(hr_device *device, const hr_device_info *info) {
-    const hr_gpu_facts *facts = hr_gpu_facts_of(device);
+hardware hardware_of_gpu(const hr_gpu_facts *facts, const hr_device_info *info) {
     hardware found = {.unit_name = "SM",
                       .units = info->units,
                       .max_clock_hz = 1e3 * facts->clock_khz,
@@ -145,7 +143,8 @@ static hardware gpu_hardware(hr_device *device, const hr_device_info *info) {
 hardware hardware_of(const machine *node, hr_device *device, const hr_device_info *info) {
     if (info->kind == HR_DEVICE_DEBUG)
         return (hardware){.unit_name = "core", .memory_basis = {"this device is not for speed"}};
-    return info->kind == HR_DEVICE_CPU ? cpu_hardware(node, info) : gpu_hardware(device, info);
+    return info->kind == HR_DEVICE_CPU ? cpu_hardware(node, info)
+                                       : hardware_of_gpu(hr_gpu_facts_of(device), info);
 }
 
 limit hardware_memory_limit(const hardware *chip) {
@@ -167,4 +166,20 @@ limit hardware_clock_limit(const hardware *chip, double per_clock, const char *w
                          chip->unit_name, units == 1 ? "" : "s", text_quantity(clock, "Hz").text,
                          clock_hz > 0 ? "under this load" : "at most");
     return (limit){per_clock * units * clock, "hardware", basis->text};
+}
+
+limit hardware_limit_named(const hardware *chip, const char *name, phrase *basis) {
+    for (int kind = 0; kind < ARITHMETIC_COUNT; kind++)
+        if (strcmp(name, arithmetic_records[kind]) == 0)
+            return hardware_clock_limit(chip, chip->per_clock[kind], "operations", chip->units, 0,
+                                        basis);
+    for (int format = 0; format < MATRIX_FORMAT_COUNT; format++)
+        if (strcmp(name, matrix_records[format]) == 0)
+            return hardware_clock_limit(chip, chip->matrix_per_clock[format], "operations",
+                                        chip->units, 0, basis);
+    if (strncmp(name, "memory.", 7) == 0)
+        return hardware_memory_limit(chip);
+    if (strncmp(name, "transfer.", 9) == 0)
+        return hardware_link_limit(chip);
+    return (limit){.basis = "it has no nominal figure"};
 }

@@ -6,7 +6,7 @@
 #include "machine/nvml.h"
 #include "results/record.h"
 
-#include <headroom/device.h>
+#include <headroom_private.h>
 
 typedef enum arithmetic { FP64, FP32, FP16, INT32, ARITHMETIC_COUNT } arithmetic;
 
@@ -43,6 +43,9 @@ typedef struct hardware {
 
 hardware hardware_of(const machine *node, hr_device *device, const hr_device_info *info);
 
+/* Opens no device. Of `info` it reads the model, the units and the PCI address. */
+hardware hardware_of_gpu(const hr_gpu_facts *facts, const hr_device_info *info);
+
 /* These limits point into `chip`. */
 limit hardware_memory_limit(const hardware *chip);
 limit hardware_link_limit(const hardware *chip);
@@ -51,5 +54,9 @@ limit hardware_link_limit(const hardware *chip);
  * top clock. The limit points into `basis`. */
 limit hardware_clock_limit(const hardware *chip, double per_clock, const char *what, int units,
                            double clock_hz, phrase *basis);
+
+/* The nominal figure for the rate that a record of that name measures, at the top clock. The limit
+ * points into `chip` or `basis`. */
+limit hardware_limit_named(const hardware *chip, const char *name, phrase *basis);
 
 #endif

@@ -91,3 +91,12 @@ const char *nvml_throttle_reason(nvml_card *card) {
             return reasons[i].text;
     return NULL;
 }
+
+phrase nvml_uuid_text(const unsigned char bytes[16]) {
+    phrase uuid = {"GPU"};
+    for (int i = 0; i < 16; i++) {
+        const bool new_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+        uuid = text_format("%s%s%02x", uuid.text, new_group ? "-" : "", bytes[i]);
+    }
+    return uuid;
+}

@@ -10,6 +10,9 @@ typedef struct nvml_card nvml_card;
 /* By address, since NVML and CUDA number cards differently. NULL if it cannot be had. */
 nvml_card *nvml_find(const char *pci_address);
 
+/* As nvidia-smi prints it: "GPU-1b2c...". It needs no library. */
+phrase nvml_uuid_text(const unsigned char bytes[16]);
+
 typedef struct pcie_link {
     unsigned generation; /* the highest that card and slot share; an idle link runs lower */
     unsigned width, max_width;

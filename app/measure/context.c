@@ -46,21 +46,12 @@ static json_t *placement_to_json(const machine *node) {
     return placement;
 }
 
-static phrase uuid_text(const unsigned char bytes[16]) {
-    phrase uuid = {"GPU"};
-    for (int i = 0; i < 16; i++) {
-        const bool new_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
-        uuid = text_format("%s%s%02x", uuid.text, new_group ? "-" : "", bytes[i]);
-    }
-    return uuid;
-}
-
 static void put_gpu(json_t *object, const machine *node, const target *gpu) {
     const hr_gpu_facts *facts = hr_gpu_facts_of(gpu->device);
     const struct hwloc_obj *place = machine_place_of(node, gpu->info.pci_address);
     const phrase driver = nvml_driver_version();
     json_put_text(object, "pci", gpu->info.pci_address);
-    json_put_text(object, "uuid", uuid_text(facts->uuid).text);
+    json_put_text(object, "uuid", nvml_uuid_text(facts->uuid).text);
     json_put_text(object, "numa", place ? bitmap_text(place->nodeset).text : NULL);
     json_put_text(object, "driver",
                   text_format("%s%sCUDA %d.%d", driver.text, *driver.text ? ", " : "",

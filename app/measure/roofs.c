@@ -1,7 +1,6 @@
 #include "measure/roofs.h"
 
 #include <stdbool.h>
-#include <string.h>
 
 static double measured(const json_t *roofs, const char *device, const char *name) {
     return json_number_value(json_object_get(roofs, text_format("%s %s", device, name).text));
@@ -12,18 +11,6 @@ void roofs_note(json_t *roofs, const char *device, const record *figure) {
     if (figure->headline && value > measured(roofs, device, figure->name))
         json_object_set_new(roofs, text_format("%s %s", device, figure->name).text,
                             json_real(value));
-}
-
-static double nominal(const hardware *chip, const char *name) {
-    for (int kind = 0; kind < ARITHMETIC_COUNT; kind++)
-        if (strcmp(name, arithmetic_records[kind]) == 0)
-            return chip->per_clock[kind] * chip->units * chip->max_clock_hz;
-    for (int format = 0; format < MATRIX_FORMAT_COUNT; format++)
-        if (strcmp(name, matrix_records[format]) == 0)
-            return chip->matrix_per_clock[format] * chip->units * chip->max_clock_hz;
-    if (strncmp(name, "memory.", 7) == 0)
-        return chip->memory_speed;
-    return strncmp(name, "transfer.", 9) == 0 ? chip->link_speed : 0;
 }
 
 /* The work can take no less than its bytes need at one roof, or its operations at the other. */
@@ -39,8 +26,10 @@ limit roofs_limit(const json_t *roofs, const char *device, const hardware *chip,
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         if (!needs[i].name)
             continue;
+        phrase unused;
         const double roof = measured(roofs, device, needs[i].name);
-        const double speed = roof > 0 ? roof : nominal(chip, needs[i].name);
+        const double speed =
+            roof > 0 ? roof : hardware_limit_named(chip, needs[i].name, &unused).value;
         if (speed == 0) {
             *basis =
                 text_format("%s was not measured in this run; a survey measures it", needs[i].name);

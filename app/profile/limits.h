@@ -19,7 +19,12 @@ void limits_destroy(profile_limits *limits);
 limit limits_find(profile_limits *limits, const trace_device *device, const char *name,
                   const char *variant);
 
-/* Every saved figure of the device in --roofs that stands for this one. Empty if none does. */
+/* The figures in --roofs that stand for this device's. Those of one name all come from one run: of
+ * the same card, or else of the same model on this host, or else of the same model. */
 figure_list limits_measured(profile_limits *limits, const trace_device *device);
+
+/* For the context's warnings: what --roofs lacks for this device. NULL if it lacks nothing, or was
+ * not given. It lasts as long as `limits`. */
+const char *limits_warning(profile_limits *limits, const trace_device *device);
 
 #endif

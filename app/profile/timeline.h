@@ -6,7 +6,9 @@
 
 typedef struct timeline timeline;
 
-/* The file is written as events come, up to a fixed size, and takes its name on finishing. */
+enum { TIMELINE_BYTES = 96 << 20 };
+
+/* The file is written on finishing. `request` and `names` outlive the timeline. */
 outcome timeline_create(const char *path, const watch_request *request, const name_table *names,
                         timeline **made);
 void timeline_destroy(timeline *line);
