@@ -82,6 +82,18 @@ if(NOT dw_FOUND OR NOT elf_FOUND)
                       "module and add its prefix to CMAKE_PREFIX_PATH")
 endif()
 
+set(HEADROOM_CUPTI AUTO CACHE STRING "Profile GPUs and read their counters: ON, OFF or AUTO")
+set(cupti_found OFF)
+if(HEADROOM_CUPTI AND HEADROOM_HAVE_CUDA)
+  set(places ${HEADROOM_CUDA_INCLUDE}/.. ${cuda_bin}/../extras/CUPTI ${cuda_bin}/../../cuda/extras/CUPTI)
+  find_path(HEADROOM_CUPTI_INCLUDE cupti.h HINTS ${places} PATH_SUFFIXES include)
+  find_library(HEADROOM_CUPTI_LIBRARY cupti HINTS ${places} PATH_SUFFIXES lib64 lib)
+  if(HEADROOM_CUPTI_INCLUDE AND HEADROOM_CUPTI_LIBRARY)
+    set(cupti_found ON)
+  endif()
+endif()
+headroom_settle(CUPTI ${cupti_found} "install the CUDA toolkit with its CUPTI")
+
 # Only the header is built in. The library is opened at run time, so it must be a shared one.
 set(HEADROOM_METIS AUTO CACHE STRING "Partition graphs with METIS: ON, OFF or AUTO")
 set(metis_found OFF)

@@ -1,0 +1,13 @@
+# CUPTI and the driver are opened at run time, so only their headers are built in.
+# cupti_profiler_host.h includes C++'s <string>, and uses nothing from it.
+file(CONFIGURE OUTPUT shim/string CONTENT "")
+
+add_library(headroom_counters STATIC library.c metrics.c counters.c)
+target_include_directories(headroom_counters PUBLIC ..)
+target_include_directories(headroom_counters SYSTEM PUBLIC ${HEADROOM_CUDA_INCLUDE}
+                           ${HEADROOM_CUPTI_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/shim)
+target_link_libraries(headroom_counters PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+get_filename_component(cupti_folder ${HEADROOM_CUPTI_LIBRARY} DIRECTORY)
+string(REGEX MATCH "^[0-9]+" cuda_major ${HEADROOM_CUDA_VERSION})
+set_source_files_properties(library.c PROPERTIES COMPILE_DEFINITIONS
+  "CUPTI_FOLDER=\"${cupti_folder}\";CUPTI_FILE=\"libcupti.so.${cuda_major}\"")
