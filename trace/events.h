@@ -70,8 +70,9 @@ typedef enum memory_type { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_MANAGED } memory
 
 typedef enum notice_type {
     NOTICE_WARNING,
-    NOTICE_NO_COUNTERS, /* why --counters gave nothing, or nothing for some kernels */
-    NOTICE_DROPPED      /* `name` is a plural noun, and `amount` more of them were lost */
+    NOTICE_NO_GPU_TRACE, /* why a process that uses a GPU has no GPU events */
+    NOTICE_NO_COUNTERS,  /* why --counters gave nothing, or nothing for some kernels */
+    NOTICE_DROPPED       /* `name` is a plural noun, and `amount` more of them were lost */
 } notice_type;
 
 enum event_flags {
