@@ -106,3 +106,7 @@ if(HEADROOM_HAVE_MPI)
   add_executable(ranks_halo mpi/ranks_halo.c)
   target_link_libraries(ranks_halo PRIVATE headroom_mpi halo_cases)
 endif()
+
+# These save a profile's events, and give them to the ledger again.
+add_executable(capture_events EXCLUDE_FROM_ALL app/profile/capture_events.c)
+target_link_libraries(capture_events PRIVATE headroom_app)
