@@ -1,4 +1,11 @@
 # What `headroom profile` loads into the user's program. None of it is public.
+# It loads into programs that have no sanitizer's run time, so it is never built with one.
+foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+  get_directory_property(options ${property})
+  list(FILTER options EXCLUDE REGEX sanitize)
+  set_directory_properties(PROPERTIES ${property} "${options}")
+endforeach()
+
 add_subdirectory(core)
 if(HEADROOM_HAVE_MPI)
   add_subdirectory(mpi)

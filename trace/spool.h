@@ -37,7 +37,7 @@ typedef struct spool_session {
 
     _Atomic bool closed;
     _Atomic uint32_t bell;    /* a futex: not 0 when the profiler is wanted */
-    _Atomic uint32_t tickets; /* the last that was taken; a process's file is named by its own */
+    _Atomic uint32_t tickets; /* the last one; a ticket is its file's name, as eight hex digits */
     _Atomic uint32_t refused; /* processes that could not make their file */
     _Atomic uint32_t arrivals[MAX_ARRIVALS]; /* tickets of files that are ready, or 0 */
 } spool_session;
@@ -45,7 +45,7 @@ typedef struct spool_session {
 typedef enum record_type {
     RECORD_EVENT,  /* a trace_event, then its payload if it has one: a stack */
     RECORD_NAME,   /* a name_record, then its text with the final zero */
-    RECORD_MODULES /* whatever tells the profiler where code is loaded */
+    RECORD_DEVICE, /* a trace_device */
 } record_type;
 
 /* A record starts at a multiple of 8 bytes, and is whole once its stamp is stored. It is never
@@ -92,14 +92,12 @@ typedef struct spool_file {
     uint32_t forked_from; /* the parent's ticket, if this image is a copy of it; else 0 */
     int64_t start;
     char program[256];
-    _Atomic int32_t rank, ranks; /* from MPI_Init; `ranks` is 0 before */
+    _Atomic int32_t rank, ranks; /* `ranks` is 0 outside a parallel job */
     _Atomic uint32_t fate;
     _Atomic int64_t end;
     _Atomic uint64_t peak_host_bytes;
-    _Atomic uint64_t unsent; /* events of callers that could not wait for room */
+    _Atomic uint64_t unsent;      /* events of callers that could not wait for room */
     _Atomic uint32_t tally_bytes; /* how much of `tallies` may be touched */
-    _Atomic uint32_t device_count;
-    trace_device devices[MAX_TRACED_DEVICES];
     module_log modules;
     _Alignas(128) _Atomic int32_t inside; /* open ranges with the name that --range gives */
 

@@ -1,0 +1,5 @@
+#include "process.h"
+
+const trace_part *const trace_parts[] = {
+    NULL,
+};
