@@ -45,4 +45,8 @@ TRACE_EXPORT void hr_trace_describe_device(const trace_device *device);
 /* From MPI_Init. Until then they are what the launcher's variables say. */
 TRACE_EXPORT void hr_trace_set_rank(int rank, int ranks);
 
+/* Sets the one function that is called first at exit, _exit or exec, though not by the child of a
+ * vfork. The child of a fork starts without it. */
+TRACE_EXPORT void hr_trace_before_ending(void (*hook)(void));
+
 #endif

@@ -8,6 +8,11 @@
 #include <sys/mman.h>
 
 spool_file *_Atomic trace_file;
+static void (*_Atomic before_ending)(void);
+
+void hr_trace_before_ending(void (*hook)(void)) {
+    before_ending = hook;
+}
 
 static void begin_with(spool_file *file) {
     atomic_store(&trace_file, file);
@@ -23,6 +28,7 @@ static void forked(void) {
     if (!inherited)
         return;
     const int error = errno;
+    before_ending = NULL;
     names_forked();
     CALL_PARTS(forked);
     spool_file *own = file_create(inherited);
@@ -38,8 +44,11 @@ bool process_end(process_fate fate) {
     spool_file *file = atomic_load(&trace_file);
     if (!file || file->pid != getpid())
         return false;
-    if (atomic_exchange(&file->fate, fate) == FATE_RUNNING)
+    if (atomic_exchange(&file->fate, fate) == FATE_RUNNING) {
+        if (before_ending)
+            before_ending();
         CALL_PARTS(process_ending);
+    }
     file->peak_host_bytes = peak_host_bytes("/proc/self/status");
     file->end = trace_now();
     return true;
