@@ -27,7 +27,7 @@ hr_status hr_halo_check_stream(const hr_halo *halo, hr_stream **stream) {
 
 hr_status hr_halo_check_data(const hr_halo *halo, void *const data[]) {
     const hr_pattern *pattern = halo->pattern;
-    if (!data && pattern->count > 0 && halo->count > 0)
+    if (!data && pattern->count > 0)
         return HR_FAIL(HR_ERROR_ARGUMENT, "the list of arrays is NULL");
     for (int32_t d = 0; d < pattern->count; d++) {
         for (int32_t f = 0; f < halo->count && pattern->parts[d].cells > 0; f++) {

@@ -15,7 +15,7 @@ enum { LINE = 128 };
 
 /* Where a rank wants a peer's counter and cells. */
 typedef struct address {
-    int32_t to, from;
+    int32_t to;
     int64_t counter, inbox; /* in its part of the window; by IPC, `inbox` is in the allocation */
     int64_t part_bytes;
     hr_gpu_handle handle;
@@ -39,8 +39,7 @@ static int64_t lay_out(hr_halo *halo, address *addresses, int64_t *count) {
             continue;
         peer->odd =
             hr_round_up(peer->bytes[peer->bytes[HR_GHOSTS] > peer->bytes[HR_SOURCES]], LINE);
-        addresses[(*count)++] =
-            (address){peer->rank, halo->comm->rank, (int64_t)p * LINE, .inbox = used};
+        addresses[(*count)++] = (address){peer->rank, (int64_t)p * LINE, .inbox = used};
         used += 2 * peer->odd;
     }
     return *count > 0 ? used : 0;
