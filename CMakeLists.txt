@@ -53,6 +53,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/CudaObjects.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/HeadroomKernels.cmake)
 

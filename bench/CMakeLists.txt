@@ -1,6 +1,9 @@
 if(HEADROOM_HAVE_CUDA)
+  add_executable(sum_peers)
+  target_link_libraries(sum_peers PRIVATE headroom_static)
+  headroom_add_cuda_object(sum_peers sum_peers.cu FLAGS -I${PROJECT_SOURCE_DIR}/include)
+
   get_filename_component(cuda_root ${HEADROOM_CUDA_INCLUDE} DIRECTORY)
-  find_library(HEADROOM_CUDART libcudart_static.a HINTS ${cuda_root} PATH_SUFFIXES lib64 lib REQUIRED)
   find_library(HEADROOM_CUDA_STUB cuda HINTS ${cuda_root} PATH_SUFFIXES lib64/stubs lib/stubs REQUIRED)
   add_executable(cuda_peers cuda_peers.c)
   target_include_directories(cuda_peers SYSTEM PRIVATE ${HEADROOM_CUDA_INCLUDE})
@@ -8,19 +11,6 @@ if(HEADROOM_HAVE_CUDA)
                         stdc++ rt)
   # A run path would lead to the stub, and not to the driver.
   set_target_properties(cuda_peers PROPERTIES SKIP_BUILD_RPATH ON)
-
-  # CUB needs nvcc's own host compilation, which the rest of the build does without.
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/sum_peers.o)
-  list(GET HEADROOM_CUDA_ARCHITECTURES -1 newest)
-  add_custom_command(
-    OUTPUT ${object}
-    COMMAND ${HEADROOM_NVCC} -c -O3 -std=c++17 -gencode=arch=compute_${newest},code=sm_${newest}
-            -I${PROJECT_SOURCE_DIR}/include -o ${object} ${CMAKE_CURRENT_SOURCE_DIR}/sum_peers.cu
-    DEPENDS sum_peers.cu ../include/headroom/sum.h
-    VERBATIM)
-  add_executable(sum_peers ${object})
-  set_target_properties(sum_peers PROPERTIES LINKER_LANGUAGE C)
-  target_link_libraries(sum_peers PRIVATE headroom_static ${HEADROOM_CUDART} stdc++ rt)
 endif()
 
 add_executable(halo_setup halo_setup.c)

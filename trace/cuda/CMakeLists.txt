@@ -11,3 +11,10 @@ get_filename_component(cupti_folder ${HEADROOM_CUPTI_LIBRARY} DIRECTORY)
 string(REGEX MATCH "^[0-9]+" cuda_major ${HEADROOM_CUDA_VERSION})
 set_source_files_properties(library.c PROPERTIES COMPILE_DEFINITIONS
   "CUPTI_FOLDER=\"${cupti_folder}\";CUPTI_FILE=\"libcupti.so.${cuda_major}\"")
+
+add_library(headroom_trace_cuda MODULE injection.c activity.c calls.c call_table.c sites.c
+            fingerprint.c replay.c)
+target_link_libraries(headroom_trace_cuda PRIVATE headroom_counters headroom_trace Threads::Threads)
+# Its thread and its callbacks must outlast a dlclose.
+target_link_options(headroom_trace_cuda PRIVATE -Wl,-z,nodelete)
+set_target_properties(headroom_trace_cuda PROPERTIES INSTALL_RPATH $ORIGIN)

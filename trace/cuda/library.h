@@ -10,15 +10,17 @@
 
 #define EACH_TRACING_CALL(X)                                                                       \
     X(GetResultString)                                                                             \
-    X(GetDeviceId) X(GetCallbackName) X(Subscribe) X(EnableCallback)                               \
-        X(ActivityRegisterTimestampCallback) X(ActivityRegisterCallbacks) X(ActivityEnable)        \
-            X(ActivityDisable) X(ActivityConfigureUnifiedMemoryCounter) X(ActivityGetNextRecord)   \
+    X(GetDeviceId)                                                                                 \
+    X(GetCallbackName) X(Subscribe) X(EnableCallback) X(ActivityRegisterTimestampCallback)         \
+        X(ActivityRegisterCallbacks) X(ActivityEnable) X(ActivityDisable)                          \
+            X(ActivityConfigureUnifiedMemoryCounter) X(ActivityGetNextRecord)                      \
                 X(ActivityGetNumDroppedRecords) X(ActivityFlushAll)
 
 #define EACH_DRIVER_CALL(X)                                                                        \
     X(DriverGetVersion)                                                                            \
-    X(DeviceGetAttribute) X(DeviceGetName) X(DeviceGetPCIBusId) X(DeviceGetUuid_v2)                \
-        X(DeviceTotalMem_v2) X(CtxGetCurrent) X(CtxSynchronize)
+    X(DeviceGetAttribute)                                                                          \
+    X(DeviceGetName) X(DeviceGetPCIBusId) X(DeviceGetUuid_v2) X(DeviceTotalMem_v2)                 \
+        X(CtxGetCurrent) X(CtxSynchronize)
 
 /* The range profiler came with CUDA 12.6. */
 #if __has_include(<cupti_range_profiler.h>)
@@ -27,8 +29,9 @@
 #include <cupti_range_profiler.h>
 #define EACH_COUNTING_CALL(X)                                                                      \
     X(ProfilerInitialize)                                                                          \
-    X(DeviceGetChipName) X(ProfilerGetCounterAvailability) X(ProfilerHostInitialize)               \
-        X(ProfilerHostDeinitialize) X(ProfilerHostGetBaseMetrics) X(ProfilerHostConfigAddMetrics)  \
+    X(DeviceGetChipName)                                                                           \
+    X(ProfilerGetCounterAvailability) X(ProfilerHostInitialize) X(ProfilerHostDeinitialize)        \
+        X(ProfilerHostGetBaseMetrics) X(ProfilerHostConfigAddMetrics)                              \
             X(ProfilerHostGetConfigImageSize) X(ProfilerHostGetConfigImage)                        \
                 X(ProfilerHostEvaluateToGpuValues) X(RangeProfilerEnable) X(RangeProfilerDisable)  \
                     X(RangeProfilerGetCounterDataSize) X(RangeProfilerCounterDataImageInitialize)  \
