@@ -10,23 +10,8 @@ if(HEADROOM_HAVE_MPI)
   target_link_libraries(faults PRIVATE MPI::MPI_C)
 endif()
 if(HEADROOM_HAVE_CUDA)
-  get_filename_component(cuda_root ${HEADROOM_CUDA_INCLUDE} DIRECTORY)
-  find_library(HEADROOM_CUDART libcudart_static.a HINTS ${cuda_root} PATH_SUFFIXES lib64 lib REQUIRED)
-  list(GET HEADROOM_CUDA_ARCHITECTURES 0 oldest)
-  set(targets -gencode=arch=compute_${oldest},code=compute_${oldest})
-  foreach(architecture ${HEADROOM_CUDA_ARCHITECTURES})
-    list(APPEND targets -gencode=arch=compute_${architecture},code=sm_${architecture})
-  endforeach()
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/faults_on_gpu.o)
-  add_custom_command(
-    OUTPUT ${object}
-    COMMAND ${HEADROOM_NVCC} -c -O3 -g -lineinfo --fmad=false -Xcompiler=-fPIC ${targets}
-            -o ${object} ${CMAKE_CURRENT_SOURCE_DIR}/faults/on_gpu.cu
-    DEPENDS faults/on_gpu.cu faults/faults.h
-    VERBATIM)
-  target_sources(faults PRIVATE ${object})
+  headroom_add_cuda_object(faults faults/on_gpu.cu FLAGS -g -lineinfo --fmad=false)
   target_compile_definitions(faults PRIVATE WITH_CUDA)
-  target_link_libraries(faults PRIVATE ${HEADROOM_CUDART} stdc++ rt Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
 if(HEADROOM_HAVE_MPI)
