@@ -2,10 +2,21 @@
 #include "machine/nvml.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
+#include <pthread.h>
 #include <string.h>
 
-enum { CLOCK_SM = 1 };
+enum { CLOCK_SM = 1, SENSOR_GPU = 0, FIELD_POWER_NOW = 186, VALUE_UNSIGNED = 1 };
+enum { INSUFFICIENT_SIZE = 7 };
+
+typedef struct field_value {
+    unsigned field, scope;
+    long long time, latency;
+    int type, status;
+    union {
+        unsigned whole;
+        double real;
+    } value;
+} field_value;
 
 static struct {
     int (*init)(void);
@@ -16,6 +27,11 @@ static struct {
     int (*max_width)(nvml_card *card, unsigned *width);
     int (*clock)(nvml_card *card, int which, unsigned *megahertz);
     int (*throttle_reasons)(nvml_card *card, unsigned long long *reasons);
+    int (*energy)(nvml_card *card, unsigned long long *millijoules);
+    int (*fields)(nvml_card *card, int count, field_value *values);
+    int (*power_cap)(nvml_card *card, unsigned *milliwatts);
+    int (*temperature)(nvml_card *card, int sensor, unsigned *celsius);
+    int (*processes)(nvml_card *card, unsigned *count, void *list);
 } call;
 
 static const struct {
@@ -30,24 +46,29 @@ static const struct {
     {&call.max_width, "nvmlDeviceGetMaxPcieLinkWidth"},
     {&call.clock, "nvmlDeviceGetClockInfo"},
     {&call.throttle_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons"},
+    {&call.energy, "nvmlDeviceGetTotalEnergyConsumption"},
+    {&call.fields, "nvmlDeviceGetFieldValues"},
+    {&call.power_cap, "nvmlDeviceGetEnforcedPowerLimit"},
+    {&call.temperature, "nvmlDeviceGetTemperature"},
+    {&call.processes, "nvmlDeviceGetComputeRunningProcesses_v3"},
 };
 
-static bool load(void) {
+static bool loaded;
+
+static void load(void) {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; library && i < COUNT_OF(symbols); i++) {
         void *address = dlsym(library, symbols[i].name);
         if (!address)
-            return false;
+            return;
         memcpy(symbols[i].slot, &address, sizeof address);
     }
-    return library && call.init() == 0;
+    loaded = library && call.init() == 0;
 }
 
 static bool ready(void) {
-    static bool tried, loaded;
-    if (!tried)
-        loaded = load();
-    tried = true;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
     return loaded;
 }
 
@@ -99,4 +120,35 @@ phrase nvml_uuid_text(const unsigned char bytes[16]) {
         uuid = text_format("%s%s%02x", uuid.text, new_group ? "-" : "", bytes[i]);
     }
     return uuid;
+}
+
+bool nvml_joules(nvml_card *card, double *joules) {
+    unsigned long long millijoules = 0;
+    if (!card || call.energy(card, &millijoules) != 0)
+        return false;
+    *joules = 1e-3 * (double)millijoules;
+    return true;
+}
+
+/* nvmlDeviceGetPowerUsage would give the last second's mean, and so a part of the load before. */
+double nvml_watts(nvml_card *card) {
+    field_value now = {.field = FIELD_POWER_NOW};
+    const bool known =
+        card && call.fields(card, 1, &now) == 0 && now.status == 0 && now.type == VALUE_UNSIGNED;
+    return known ? 1e-3 * now.value.whole : 0;
+}
+
+double nvml_power_cap(nvml_card *card) {
+    unsigned milliwatts = 0;
+    return card && call.power_cap(card, &milliwatts) == 0 ? 1e-3 * milliwatts : 0;
+}
+
+double nvml_celsius(nvml_card *card) {
+    unsigned celsius = 0;
+    return card && call.temperature(card, SENSOR_GPU, &celsius) == 0 ? celsius : 0;
+}
+
+unsigned nvml_process_count(nvml_card *card) {
+    unsigned count = 0;
+    return card && call.processes(card, &count, NULL) == INSUFFICIENT_SIZE ? count : 0;
 }

@@ -25,4 +25,15 @@ double nvml_clock_hz(nvml_card *card);
 /* What is holding the clock down now, or NULL. */
 const char *nvml_throttle_reason(nvml_card *card);
 
+/* The whole board's energy since the driver was loaded. A call takes milliseconds. */
+bool nvml_joules(nvml_card *card, double *joules);
+
+/* The power sensor's latest reading, and the limit in force. */
+double nvml_watts(nvml_card *card);
+double nvml_power_cap(nvml_card *card);
+double nvml_celsius(nvml_card *card);
+
+/* Those that compute on the card, this one among them. A container may hide some. */
+unsigned nvml_process_count(nvml_card *card);
+
 #endif
