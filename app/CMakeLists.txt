@@ -16,6 +16,9 @@ target_link_libraries(headroom_app PUBLIC Headroom::dw Headroom::elf -l:libstdc+
 headroom_add_kernels(headroom_app ${portable_kernels} CPU_ONLY ${cpu_kernels})
 target_compile_definitions(headroom_app PUBLIC HEADROOM_CUDA_VERSION="${HEADROOM_CUDA_VERSION}"
                            HEADROOM_COMPILER="${CMAKE_C_COMPILER_ID}-${CMAKE_C_COMPILER_VERSION}")
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(profile/environment.c PROPERTIES
+                            COMPILE_DEFINITIONS HEADROOM_BIN_TO_LIB="${bin_to_lib}")
 if(HEADROOM_HAVE_MPI)
   target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
   target_link_libraries(headroom_app PRIVATE headroom_mpi_static)
@@ -40,4 +43,5 @@ endforeach()
 add_executable(headroom_program cli/main.c)
 set_target_properties(headroom_program PROPERTIES OUTPUT_NAME headroom)
 target_link_libraries(headroom_program PRIVATE headroom_app)
+add_dependencies(headroom_program headroom_trace)
 install(TARGETS headroom_program)

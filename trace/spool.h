@@ -9,9 +9,12 @@
 #include "events.h"
 #include "modules.h"
 
+#include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define SPOOL_VARIABLE "HEADROOM_TRACE_SPOOL"
 #define SPOOL_SESSION_FILE "session"
@@ -41,6 +44,11 @@ typedef struct spool_session {
     _Atomic uint32_t refused; /* processes that could not make their file */
     _Atomic uint32_t arrivals[MAX_ARRIVALS]; /* tickets of files that are ready, or 0 */
 } spool_session;
+
+static inline void session_ring_bell(spool_session *session) {
+    if (!atomic_exchange(&session->bell, 1))
+        syscall(SYS_futex, &session->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
+}
 
 typedef enum record_type {
     RECORD_EVENT,  /* a trace_event, then its payload if it has one: a stack */

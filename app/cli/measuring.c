@@ -147,7 +147,7 @@ static outcome report(session *s) {
         return OUTCOME_OK;
     TRY(read_back(s));
     if (print) {
-        const terminal_style style = {terminal_color(), options_text(given, "all") != NULL};
+        const terminal_style style = {terminal_color(stdout), options_text(given, "all") != NULL};
         TRY(report_terminal(s->collected, style, stdout));
     }
     if (s->folder)

@@ -66,7 +66,7 @@ static outcome show(const options *given, results *all) {
         TRY(report_csv(all, csv));
     if (same_text(html, "-") || same_text(csv, "-"))
         return OUTCOME_OK;
-    const terminal_style style = {terminal_color(), options_text(given, "all") != NULL};
+    const terminal_style style = {terminal_color(stdout), options_text(given, "all") != NULL};
     return report_terminal(all, style, stdout);
 }
 

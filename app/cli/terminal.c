@@ -15,10 +15,10 @@ outcome terminal_configure(const options *given) {
     return options_choice(given, "color", choices, COUNT_OF(choices), &wish);
 }
 
-bool terminal_color(void) {
+bool terminal_color(FILE *stream) {
     if (wish != AUTO)
         return wish == ALWAYS;
     const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+    return isatty(fileno(stream)) && !(no_color && *no_color) &&
            !(term && strcmp(term, "dumb") == 0);
 }

@@ -1,4 +1,4 @@
-/* Whether to colour standard output. */
+/* Whether to colour what is printed. */
 #ifndef APP_CLI_TERMINAL_H
 #define APP_CLI_TERMINAL_H
 
@@ -7,6 +7,6 @@
 /* Reads --color. */
 outcome terminal_configure(const options *given);
 
-bool terminal_color(void);
+bool terminal_color(FILE *stream);
 
 #endif

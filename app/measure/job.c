@@ -1,6 +1,7 @@
 #include "measure/job.h"
 
 #include "measure/job_mpi.h"
+#include "placement.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,39 +9,7 @@
 #include <unistd.h>
 
 static job self = {.ranks = 1, .local_ranks = 1};
-static bool started;
-
-/* Slurm's come last, since another launcher inside a Slurm job inherits them. */
-static const struct launcher {
-    const char *rank, *ranks, *local_rank;
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK"},
-    {"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID"},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
-};
-
-static int number_in(const char *variable) {
-    const char *text = getenv(variable);
-    const long value = text ? strtol(text, NULL, 10) : -1;
-    return value >= 0 && value <= INT32_MAX ? (int)value : -1;
-}
-
-static void read_launcher(void) {
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        const int rank = number_in(launchers[i].rank), ranks = number_in(launchers[i].ranks);
-        const int local_rank = number_in(launchers[i].local_rank);
-        if (rank >= 0 && ranks > rank && local_rank >= 0) {
-            self.rank = rank;
-            self.ranks = ranks;
-            self.local_rank = local_rank;
-            return;
-        }
-    }
-}
+static bool started, keeps_off_mpi;
 
 static const char *first_set(const char *const *variables, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -59,8 +28,11 @@ const job *job_get(void) {
     started = true;
     gethostname(self.host, sizeof self.host - 1);
     self.id = first_set(ids, COUNT_OF(ids));
-    read_launcher();
-    if (first_set(process_managers, COUNT_OF(process_managers)))
+    const job_placement place = placement_from_environment();
+    self.rank = place.rank;
+    self.ranks = place.ranks;
+    self.local_rank = place.local_rank;
+    if (!keeps_off_mpi && first_set(process_managers, COUNT_OF(process_managers)))
         job_mpi_start(&self);
     self.process = (long)job_max(self.rank == 0 || !self.connected ? getpid() : 0);
     if (self.ranks > 1) {
@@ -68,6 +40,12 @@ const job *job_get(void) {
         print_set_origin(origin.text);
     }
     return &self;
+}
+
+void job_keep_off_mpi(long shared_id) {
+    keeps_off_mpi = true;
+    if (job_get()->ranks > 1)
+        self.process = shared_id;
 }
 
 outcome job_remember_command(int argc, char **argv) {

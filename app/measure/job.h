@@ -24,6 +24,10 @@ outcome job_remember_command(int argc, char **argv);
 const job *job_get(void);
 void job_finish(void);
 
+/* Before that call, for a command that leaves MPI to another program. Ranks are then not connected,
+ * and `shared_id` stands for a job of several that has no id. */
+void job_keep_off_mpi(long shared_id);
+
 /* Whether this process writes for all that are connected to it: rank 0, or one on its own. */
 bool job_speaks(void);
 

@@ -43,7 +43,8 @@ typedef struct watch_result {
     int wait_status; /* as waitpid gives it */
 } watch_result;
 
-/* Fails only if the command could not be started. */
+/* Fails only if the command could not be started. Once that is tried, this returns in a child of
+ * the calling process, which waits for that child to exit and then ends as the command did. */
 outcome watch_command(const watch_request *request, const observer *listener, watch_result *result);
 
 #endif

@@ -10,7 +10,9 @@ typedef enum outcome {
     OUTCOME_BAD_INPUT = 2,
     OUTCOME_WRONG_ANSWER = 3,
     OUTCOME_UNAVAILABLE = 5,
-    OUTCOME_STOPPED = 6 /* a signal or a time limit; never an exit status */
+    OUTCOME_STOPPED = 6,          /* a signal or a time limit; never an exit status */
+    OUTCOME_NOT_EXECUTABLE = 126, /* these two are of a profiled command, as in a shell */
+    OUTCOME_NOT_FOUND = 127
 } outcome;
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/file.h>
@@ -71,11 +70,6 @@ static bool profiler_lives(void) {
     return lives;
 }
 
-void profiler_wake(void) {
-    if (!atomic_exchange(&trace_session->bell, 1))
-        syscall(SYS_futex, &trace_session->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
-}
-
 bool profiler_wait(unsigned naps) {
     /* It removes a file that it cannot read. */
     if (naps % 64 == 0 && (!profiler_lives() || access(file_path, F_OK) != 0)) {
@@ -83,7 +77,7 @@ bool profiler_wait(unsigned naps) {
         unlink(file_path);
         return false;
     }
-    profiler_wake();
+    session_ring_bell(trace_session);
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = naps < 8 ? 50000 : 1000000}, NULL);
     return true;
 }
@@ -139,7 +133,7 @@ static bool announce(void) {
                                                 ticket))
                 continue;
             if (i >= MAX_ARRIVALS / 8)
-                profiler_wake();
+                session_ring_bell(trace_session);
             return true;
         }
         if (!profiler_wait(naps))

@@ -21,7 +21,6 @@ bool session_join(void);
 spool_file *file_create(spool_file *inherited);
 /* Sets space aside, so that touching those bytes of the file cannot raise SIGBUS. */
 bool file_extend(size_t offset, size_t bytes);
-void profiler_wake(void);
 /* Naps for the profiler's sake. False, and the process is on its own, if it has gone. */
 bool profiler_wait(unsigned naps);
 

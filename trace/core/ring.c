@@ -21,7 +21,7 @@ static bool raise_limit(spool_ring *ring, uint64_t end) {
     if (end > most)
         return false;
     if (capacity && end + capacity / 4 * 3 > most)
-        profiler_wake();
+        session_ring_bell(trace_session);
     const uint64_t next = capacity ? end + capacity / 8 : most;
     atomic_store(&ring->limit, next < most ? next : most);
     return true;
