@@ -114,3 +114,9 @@ endif()
 # These save a profile's events, and give them to the ledger again.
 add_executable(capture_events EXCLUDE_FROM_ALL app/profile/capture_events.c)
 target_link_libraries(capture_events PRIVATE headroom_app)
+
+# It finds the layers as the program does, in ../lib.
+add_executable(watch_events app/profile/watch_events.c)
+target_link_libraries(watch_events PRIVATE headroom_app)
+set_target_properties(watch_events PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(watch_events headroom_trace)
