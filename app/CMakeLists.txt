@@ -7,7 +7,7 @@ list(REMOVE_ITEM sources ${portable_kernels} ${cpu_kernels} ${CMAKE_CURRENT_SOUR
 
 # All but main, so that tests can link it. It links the static library for the probes' private
 # header, whose functions the shared library hides.
-add_library(headroom_app STATIC ${sources})
+add_library(headroom_app STATIC ${sources} ../trace/modules.c)
 target_include_directories(headroom_app PUBLIC . ../lib/private ../trace)
 target_link_libraries(headroom_app PUBLIC headroom_static Headroom::hwloc Headroom::jansson
                       OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS})

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define VDSO_PATH "[vdso]"
+
 enum { MAX_MODULES = 768, MODULE_PATH_BYTES = 64 << 10 };
 
 typedef struct mapped_module {
@@ -25,6 +27,7 @@ typedef struct module_log {
     uint32_t noted_epoch, path_bytes;
     mapped_module modules[MAX_MODULES];
     char paths[MODULE_PATH_BYTES];
+    char unread[8192]; /* a buffer, since the writer may have little stack */
 } module_log;
 
 /* Notes the code that a file in the form of /proc/PID/maps lists, as far as there is room.

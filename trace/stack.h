@@ -16,8 +16,9 @@ enum { STACK_POINTER = 31, STACK_REGISTERS = 32 };
 
 typedef struct stack_header {
     uint64_t pc, registers[STACK_REGISTERS];
-    uint64_t address; /* of the first byte that was copied */
-    uint32_t epoch;   /* see modules.h */
+    uint64_t address;         /* of the first byte that was copied */
+    uint32_t traceback_bytes; /* of CPython's text, between this and the stack's bytes */
+    uint32_t epoch;           /* see modules.h */
 } stack_header;
 
 #endif

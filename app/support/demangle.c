@@ -167,3 +167,9 @@ phrase shorten_name(const char *name, size_t width) {
     append(&function, name, (size_t)(place - name));
     return text_format("%s%s", shorten_function(function.text, width - strlen(place)).text, place);
 }
+
+phrase bare_name(const char *name) {
+    const shortened kept = outline(name, 0);
+    const char *colon = strrchr(kept.text, ':'), *start = colon ? colon + 1 : kept.text;
+    return text_format("%.*s", (int)strcspn(start, "<"), start);
+}

@@ -19,4 +19,7 @@ char *demangle_function(const char *symbol);
  * A site keeps its file and line. */
 phrase shorten_name(const char *name, size_t width);
 
+/* "f" for "void n::f<int>(int*)". */
+phrase bare_name(const char *name);
+
 #endif
