@@ -73,7 +73,8 @@ static bool deliver(intake *in, trace_event event, const void *stack, size_t sta
     if (event.kind >= EVENT_KIND_COUNT || !renumber(in, &event.name) ||
         !renumber(in, &event.range) || !renumber(in, &event.site))
         return false;
-    (void)stack, (void)stack_bytes;
+    if (stack_bytes && in->code)
+        symbols_locate(in->code, &event, stack, stack_bytes);
     tell(in, &event);
     return true;
 }
@@ -116,6 +117,7 @@ static void look_at_memory(intake *in) {
 void intake_open(intake *in, const intake_tools *tools, spool_file *file, uint32_t number) {
     const phrase program = text_format("%.*s", (int)sizeof file->program - 1, file->program);
     *in = (intake){.tools = tools, .file = file, .last_look = file->start};
+    in->code = symbols_open_process(tools->code, file->pid, &file->modules);
     in->process =
         (watched_process){.number = number,
                           .pid = file->pid,
@@ -163,5 +165,6 @@ void intake_notice(intake *in, notice_type type, const char *text, double amount
 void intake_close(intake *in) {
     const observer *listener = in->tools->listener;
     listener->process_ended(listener->state, &in->process);
+    symbols_close_process(in->code);
     free(in->numbers);
 }

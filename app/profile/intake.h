@@ -3,12 +3,14 @@
 #define APP_PROFILE_INTAKE_H
 
 #include "profile/ring_reader.h"
+#include "profile/symbols.h"
 #include "profile/watch.h"
 
 /* What the intakes of all processes share. */
 typedef struct intake_tools {
     const observer *listener;
     const spool_session *session;
+    symbols *code;
 } intake_tools;
 
 typedef struct intake {
@@ -16,6 +18,7 @@ typedef struct intake {
     const intake_tools *tools;
     spool_file *file; /* not its own; NULL for a process that could not be traced */
     ring_reader reader;
+    process_symbols *code;
     uint32_t *numbers; /* the observer's, by the process's own */
     size_t number_count;
     uint64_t damaged;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define STUB_MARK "__device_stub_"
 #define MATCHES(text, patterns) matches(text, patterns, COUNT_OF(patterns))
 
 static bool matches(const char *text, const char *const *patterns, size_t count) {
@@ -61,7 +62,7 @@ bool is_library_entry(const char *symbol) {
 }
 
 bool is_launch_stub(const char *symbol) {
-    return symbol && strstr(symbol, "__device_stub_");
+    return symbol && strstr(symbol, STUB_MARK);
 }
 
 bool is_library_function(const char *symbol, const char *source_path) {
@@ -83,8 +84,10 @@ bool is_library_function(const char *symbol, const char *source_path) {
 
 bool is_kernel_of_stub(const char *function, const char *stub_symbol) {
     const phrase name = bare_name(function);
-    return strstr(strstr(stub_symbol, "__device_stub_"),
-                  text_format("%zu%s", strlen(name.text), name.text).text) != NULL;
+    /* A stub is named by the kernel's mangled name, and a template's wrapper by its plain one. */
+    const char *kernel = strstr(stub_symbol, STUB_MARK) + strlen(STUB_MARK);
+    return strncmp(kernel, name.text, strlen(name.text)) == 0 ||
+           strstr(kernel, text_format("%zu%s", strlen(name.text), name.text).text);
 }
 
 bool is_header(const char *source_path) {

@@ -200,6 +200,7 @@ static outcome watch_run(watch *w) {
     TRY(spool_create(w->request, &w->spool));
     TRY(environment_plan(w->spool.path, &w->plan));
     TRY(energy_watch_create(listener, &w->meters));
+    TRY(symbols_create(listener->names, &w->tools.code));
     TRY(supervisor_start(w->request, &w->plan, &w->spool, &w->link, w->result));
     w->tools.session = w->spool.session;
     listener->begin(listener->state, w->result->start);
@@ -223,6 +224,7 @@ outcome watch_command(const watch_request *request, const observer *listener,
     w->last = &w->members;
     const outcome watched = watch_run(w);
     energy_watch_destroy(w->meters);
+    symbols_destroy(w->tools.code);
     spool_destroy(&w->spool, w->outliving > 0);
     pool_destroy(&w->plan.memory);
     free(w);
