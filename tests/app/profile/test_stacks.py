@@ -4,6 +4,7 @@ import collections
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 from harness import BUILD, SOURCE, ProgramTest, parse_lines
 
 PROGRAMS = Path(__file__).parent / "sampled"
+WATCH = BUILD / "tests" / "watch_events"
 COMPILERS = {".c": "cc", ".cpp": "c++", ".f90": "gfortran", ".cu": "nvcc"}
 UNSAMPLED = "seconds of CPU time that could not be sampled"
 
@@ -42,7 +44,7 @@ class StackTest(ProgramTest):
 
     def watch(self, *command, options=(), status=0, env=None):
         path = self.folder / "events"
-        words = [BUILD / "tests" / "watch_events", path, *options, "--", *command]
+        words = [WATCH, path, *options, "--", *command]
         subprocess.run(words, env={**os.environ, **(env or {})}, timeout=300, check=False)
         self.events = parse_lines(path.read_text())
         self.assertEqual(self.events[-1]["status"], status)
@@ -116,15 +118,31 @@ class Shares(StackTest):
             self.assertGreater(self.seconds("name")["(waiting in OpenMP)"], 0.02)
         self.assert_seconds("owner", {"regions": 0.4, "minor": 0.2})
 
-    def test_libraries_that_come_and_go(self):
-        program = self.build_shares()
+    def build_plugins(self):
         first, second = (
             self.build("plugin.c", "-shared", "-fPIC", f"-DWORK={name}", name=f"{name}.so")
             for name in ("first", "second")
         )
-        for case, status in (("watched", 0), ("unwatched", 0), ("killed", 9)):
-            self.watch(program, case, first, second, first, status=status)
+        return first, second, first
+
+    def test_libraries_that_come_and_go(self):
+        program, plugins = self.build_shares(), self.build_plugins()
+        for case, status in (("plugins", 0), ("killed", signal.SIGKILL)):
+            self.watch(program, case, *plugins, status=status)
             self.assert_seconds("name", {"first": 0.4, "second": 0.2})
+
+    def test_process_that_is_gone_before_it_is_read(self):
+        command = ["sh", "-c", 'echo; read go; "$@"; echo', "sh", self.build_shares(), "plugins"]
+        words = [WATCH, self.folder / "events", "--", *command, *self.build_plugins()]
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as watch:
+            watch.stdout.readline()
+            recorder = int(self.tool("pgrep", "-P", watch.pid, "-x", WATCH.name))
+            os.kill(recorder, signal.SIGSTOP)
+            watch.stdin.close()
+            watch.stdout.readline()
+            os.kill(recorder, signal.SIGCONT)
+        self.events = parse_lines((self.folder / "events").read_text())
+        self.assert_seconds("name", {"first": 0.4, "second": 0.2})
 
     def test_cxx(self):
         for flags in ((), ("-g",)):

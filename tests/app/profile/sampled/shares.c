@@ -78,9 +78,6 @@ static void plugins(char **paths, int keep) {
 
 int main(int argc, char **argv) {
     const char *which = argc > 1 ? argv[1] : "";
-    /* The profiler then reads nothing until the libraries have gone. */
-    if (strcmp(which, "unwatched") == 0)
-        kill(getppid(), SIGSTOP);
     if (strcmp(which, "alone") == 0)
         alone();
     else if (strcmp(which, "threads") == 0)
@@ -91,7 +88,5 @@ int main(int argc, char **argv) {
         regions();
     else
         plugins(argv + 2, strcmp(which, "killed") == 0);
-    if (strcmp(which, "unwatched") == 0)
-        kill(getppid(), SIGCONT);
     return strcmp(which, "killed") == 0 ? raise(SIGKILL) : 0;
 }
