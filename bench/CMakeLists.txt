@@ -13,6 +13,9 @@ if(HEADROOM_HAVE_CUDA)
   set_target_properties(cuda_peers PROPERTIES SKIP_BUILD_RPATH ON)
 endif()
 
+add_executable(trace_core trace_core.c)
+target_link_libraries(trace_core PRIVATE headroom_trace Threads::Threads)
+
 add_executable(halo_setup halo_setup.c)
 target_link_libraries(halo_setup PRIVATE headroom_app)
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <string.h>
 
 static cpu_set_t cpus[16]; /* one holds only 1024 */
 static bool has_cpus;
@@ -23,6 +24,13 @@ __attribute__((used,
 void inheritance_restore_cpus(void) {
     if (has_cpus)
         sched_setaffinity(0, sizeof cpus, cpus);
+}
+
+void inheritance_leave_cpus(void) {
+    cpu_set_t all[sizeof cpus / sizeof *cpus];
+    memset(all, 0xff, sizeof all);
+    if (has_cpus)
+        sched_setaffinity(0, sizeof all, all);
 }
 
 void inheritance_restore_signals(void) {

@@ -5,6 +5,9 @@
 
 void inheritance_restore_cpus(void);
 
+/* Every CPU that the system allows this process, whatever it was bound to. */
+void inheritance_leave_cpus(void);
+
 /* The mask, and which signals are ignored. */
 void inheritance_restore_signals(void);
 

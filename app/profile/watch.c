@@ -3,6 +3,7 @@
 
 #include "measure/job.h"
 #include "profile/energy_watch.h"
+#include "profile/inheritance.h"
 #include "profile/intake.h"
 #include "profile/supervisor.h"
 
@@ -204,7 +205,10 @@ static outcome watch_run(watch *w) {
     TRY(supervisor_start(w->request, &w->plan, &w->spool, &w->link, w->result));
     w->tools.session = w->spool.session;
     listener->begin(listener->state, w->result->start);
+    /* A rank that is bound to one core should not have to share it with us. */
+    inheritance_leave_cpus();
     follow(w);
+    inheritance_restore_cpus();
     member *leader = w->leader ? w->leader : stand_in(w);
     if (leader) {
         give_notices(w, &leader->in);
