@@ -59,19 +59,25 @@ static void profiling_destroy(profiling *p) {
 static void on_begin(void *state, int64_t start) {
     profiling *p = state;
     ledger_begin(p->books, start);
-    timeline_begin(p->line, start);
+    /* Only now is this the recorder, which alone should hold the file. */
+    if (timeline_create(p->parts.timeline, &p->request, &p->names, &p->line) == OUTCOME_OK)
+        timeline_begin(p->line, start);
+    else
+        print_warning("%s", failure_message());
 }
 
 static void on_event(void *state, const watched_process *process, const trace_event *event) {
     profiling *p = state;
     ledger_event(p->books, process, event);
-    timeline_event(p->line, process, event);
+    if (p->line)
+        timeline_event(p->line, process, event);
 }
 
 static void on_process_ended(void *state, const watched_process *process) {
     profiling *p = state;
     ledger_process_ended(p->books, process);
-    timeline_process_ended(p->line, process);
+    if (p->line)
+        timeline_process_ended(p->line, process);
 }
 
 /* Without the dashes, some of the program's options would be taken for ours. */
@@ -115,14 +121,13 @@ static outcome record_command(profiling *p) {
     const observer listener = {&p->names, p, on_begin, on_event, on_process_ended};
     TRY(parts_join(folder ? folder : "headroom-profile", &p->parts));
     TRY(ledger_create(&p->request, &p->names, p->limits, &p->books));
-    TRY(timeline_create(p->parts.timeline, &p->request, &p->names, &p->line));
     return watch_command(&p->request, &listener, &p->result);
 }
 
 static outcome write_part(profiling *p) {
     uint64_t dropped = 0;
     size_t bytes = 0;
-    if (timeline_finish(p->line, &dropped) != OUTCOME_OK)
+    if (p->line && timeline_finish(p->line, &dropped) != OUTCOME_OK)
         print_warning("%s", failure_message());
     TRY(sink_create(&p->lines));
     TRY(ledger_write(p->books, &p->result, p->lines));

@@ -175,8 +175,8 @@ static void give_notices(watch *w, intake *in) {
     for (size_t i = 0; i < w->plan.notices.count; i++)
         intake_notice(in, NOTICE_WARNING, w->plan.notices.items[i], 0);
     warn_of(in, refused, "program",
-            "went unrecorded for want of room for events; HEADROOM_TMPDIR "
-            "names the folder for those.");
+            "went unrecorded, for want of a file for events; HEADROOM_TMPDIR names the folder for "
+            "those.");
     warn_of(in, untraced > refused ? untraced - refused : 0, "program",
             "could not be traced. Nothing can be loaded into one that is linked statically, is "
             "setuid, or is started with its environment cleared.");

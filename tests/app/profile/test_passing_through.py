@@ -180,3 +180,16 @@ class PassingThrough(ProgramTest):
         self.assertIn(f"{moved}/lib/libheadroom_trace.so", done.stdout)
         self.assertNotIn(str(BUILD / "lib"), done.stdout)
         self.assertNotIn("ld.so", done.stderr)
+
+    def test_an_installation_has_every_layer(self):
+        prefix = self.folder / "opt" / "head room"
+        subprocess.run(
+            ["cmake", "--install", BUILD, "--prefix", prefix], capture_output=True, check=True
+        )
+        installed = {layer.name: layer for layer in prefix.rglob("libheadroom_trace*.so")}
+        self.assertEqual(
+            set(installed), {p.name for p in (BUILD / "lib").glob("libheadroom_trace*.so")}
+        )
+        command = [prefix / "bin" / "headroom", "profile", "--", "cat", "/proc/self/maps"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
+        self.assertIn(str(installed["libheadroom_trace.so"]), done.stdout)

@@ -30,7 +30,9 @@ class Folder(ProgramTest):
 
     def assert_whole(self, ranks, errors):
         self.assertEqual(self.listing(), OUTPUTS)
-        self.assertEqual([r["rank"] for r in named(self.results(), "run.duration")], [*range(ranks)])
+        self.assertEqual(
+            [r["rank"] for r in named(self.results(), "run.duration")], [*range(ranks)]
+        )
         self.assertEqual(errors.count("the report is"), 1, errors)
         timeline = json.loads((self.folder / "headroom-profile" / "timeline.json").read_text())
         self.assertIn("traceEvents", timeline)
@@ -59,12 +61,16 @@ class Folder(ProgramTest):
                 self.assertIn(message, self.refused("profile", *arguments, status=status))
                 self.assertEqual(self.listing("."), {"text", "script"})
         for name, status in [("HEADROOM_TMPDIR", 1), ("HEADROOM_MPI_LAYER", 2)]:
-            errors = self.refused("profile", "--", "touch", "ran", status=status, env={name: "absent"})
+            errors = self.refused(
+                "profile", "--", "touch", "ran", status=status, env={name: "absent"}
+            )
             self.assertIn(name, errors)
             self.assertEqual(self.listing("."), {"text", "script"})
 
     def test_alone_it_writes_three_files_and_keeps_earlier_ones(self):
-        done = self.headroom("profile", "--delay", "0", "--json", "copy.jsonl", "--", "true", "first")
+        done = self.headroom(
+            "profile", "--delay", "0", "--json", "copy.jsonl", "--", "true", "first"
+        )
         self.assertEqual(done.stdout, "")
         self.assert_whole(1, done.stderr)
         first = self.results()

@@ -83,7 +83,9 @@ class Watch(ProgramTest):
     def test_forks_spawns_and_execs_are_each_a_process(self):
         self.watch(WATCHED, "family")
         images = sorted(self.seen["ended"], key=lambda p: p["start"])
-        said = [[e["name"] for e in self.seen["call"] if e["process"] == p["process"]] for p in images]
+        said = [
+            [e["name"] for e in self.seen["call"] if e["process"] == p["process"]] for p in images
+        ]
         self.assertEqual(
             said,
             [["parent's own", "outer/inner"], ["child's own", "outer/inner"]]
@@ -109,7 +111,9 @@ class Watch(ProgramTest):
         names = [event["name"] for event in self.seen["call"]]
         kept = names.index("(others)")
         self.assertGreater(kept, 60_000)
-        self.assertTrue(names == [f"name {i}" for i in range(kept)] + ["(others)"] * (70_000 - kept))
+        self.assertTrue(
+            names == [f"name {i}" for i in range(kept)] + ["(others)"] * (70_000 - kept)
+        )
         self.assertIn("more names", self.notices())
 
     def test_peak_memory_outlasts_its_freeing(self):
@@ -164,9 +168,15 @@ class Watch(ProgramTest):
             if "recent" not in name:
                 os.utime(self.spool / name, (0, 0))
         # A live one may be as old.
-        self.watch("sh", "-c", f'touch -d 2001-01-01 "$HEADROOM_TRACE_SPOOL"; "{WATCH}" inner -- true; "{WATCHED}" count 7')
+        self.watch(
+            "sh",
+            "-c",
+            f'touch -d 2001-01-01 "$HEADROOM_TRACE_SPOOL"; "{WATCH}" inner -- true; "{WATCHED}" count 7',
+        )
         self.assertEqual(list(self.serials().values()), [list(range(7))])
-        self.assertEqual({p.name for p in self.spool.iterdir()}, {"headroom-spool-recent", "another"})
+        self.assertEqual(
+            {p.name for p in self.spool.iterdir()}, {"headroom-spool-recent", "another"}
+        )
         self.assertIn("inside another 'headroom profile'", (self.folder / "inner").read_text())
 
     def test_a_static_program_runs_and_is_said_to_be_untraced(self):

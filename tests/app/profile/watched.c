@@ -137,8 +137,10 @@ static void window(void) {
     const uint32_t name = hr_trace_name("counted", 0);
     for (uint32_t i = 0; i < amount; i++, usleep(1000)) {
         const int64_t now = trace_now();
-        hr_trace_send(&(trace_event){
-            .kind = EVENT_CALL, .start = now, .name = name, .correlation = hr_trace_recording(now)});
+        hr_trace_send(&(trace_event){.kind = EVENT_CALL,
+                                     .start = now,
+                                     .name = name,
+                                     .correlation = hr_trace_recording(now)});
     }
 }
 
@@ -162,10 +164,10 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"count", once},       {"threads", threads},        {"killed", killed},
-                     {"family", family},    {"children", many_children}, {"names", many_names},
-                     {"memory", memory},    {"window", window},          {"gpu", gpu},
-                     {"on_cue", on_cue},    {"abandon", abandon_a_record}};
+    } scenarios[] = {{"count", once},    {"threads", threads},         {"killed", killed},
+                     {"family", family}, {"children", many_children},  {"names", many_names},
+                     {"memory", memory}, {"window", window},           {"gpu", gpu},
+                     {"on_cue", on_cue}, {"abandon", abandon_a_record}};
     program = argv[0];
     amount = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
