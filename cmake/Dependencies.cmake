@@ -66,6 +66,10 @@ if(NOT HEADROOM_PROGRAM)
   return()
 endif()
 
+# NVTX is headers alone, and needs no GPU.
+find_path(HEADROOM_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS ${HEADROOM_CUDA_INCLUDE} ENV CUDA_HOME
+          ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+
 headroom_find_library(hwloc hwloc.h)
 headroom_find_library(jansson jansson.h)
 foreach(name hwloc jansson)

@@ -4,7 +4,7 @@
 cmake_minimum_required(VERSION 3.20)
 
 set(parts c_api.f90 status.f90 handles.f90 array.f90.in sum.f90.in domain.f90 pattern.f90
-          describe.f90 field.f90 halo.f90.in public.f90)
+          describe.f90 field.f90 halo.f90.in region.f90 public.f90)
 
 # Each type's declaration, code and bytes.
 set(real64 "real(c_double)" FLOAT64_CODE 8)

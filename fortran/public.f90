@@ -16,5 +16,8 @@ module headroom
     use headroom_halo_, only: hr_halo, hr_halo_create, hr_halo_destroy, hr_halo_info, &
         hr_halo_describe, hr_halo_exchange, hr_halo_begin, hr_halo_begin_reverse, &
         hr_halo_progress, hr_halo_end, hr_halo_verify, hr_halo_checksum
+    use headroom_region_, only: hr_region_begin, hr_region_work, hr_region_end, hr_profiling, &
+        HR_FP64, HR_FP32, HR_FP16, HR_MATRIX_FP64, HR_MATRIX_TF32, HR_MATRIX_BF16, HR_MATRIX_FP16, &
+        HR_MATRIX_FP8, HR_MATRIX_INT8
     implicit none
 end module

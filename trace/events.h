@@ -11,7 +11,7 @@ typedef enum event_kind {
     /* On a host thread, whose id is `lane`. All of these carry `range`. */
     EVENT_CALL,   /* to the driver: call_type, name, correlation, memory; `site` on a few */
     EVENT_SPAN,   /* one range or MPI call, as detail for its tally: span_type, name, tally */
-    EVENT_TALLY,  /* all of those that ended between `start` and `end`: span_type, name, tally */
+    EVENT_TALLY,  /* what they added between `start` and `end`: span_type, name, tally */
     EVENT_SAMPLE, /* of a running thread: thread_state, name (the function), site, sample */
 
     /* On a GPU's stream, whose id is `lane`. `correlation` is that of the call that queued it, and
@@ -93,7 +93,10 @@ typedef struct trace_event {
     /* Numbered texts; 0 is none. `range` is the thread's innermost NVTX range or region: a name
      * whose parent is the range around it. The `name` of a range's span or tally is such a name. */
     uint32_t name, range, site;
-    uint32_t correlation;
+    union {
+        uint32_t correlation;
+        uint32_t arithmetic; /* of a region's `tally.operations`: a count_kind */
+    };
     union {
         struct {
             uint32_t grid[3];
@@ -104,10 +107,13 @@ typedef struct trace_event {
             uint64_t bytes, host_address, device_address;
             uint64_t fingerprint; /* of a few spots of a large host buffer; 0 if not taken */
         } memory;
+        /* Sums, already cut to --delay, --duration and --range. Any may be 0 while others are not:
+         * an open range adds time alone, and each kind of arithmetic comes by itself. */
         struct {
-            uint64_t count;
+            uint64_t count; /* of those begun */
             int64_t nanoseconds;
-            double bytes, operations; /* sums; an MPI size class spans one power of two */
+            double bytes;
+            double operations; /* for MPI, messages, whose sizes are within one power of two */
         } tally;
         struct {
             int64_t nanoseconds; /* of CPU time that it stands for */

@@ -92,6 +92,20 @@ static void take_record(void *state, record_type type, const void *body, size_t 
                                              : false);
 }
 
+static bool take_tally(void *state, const trace_event *event) {
+    return deliver(state, *event, NULL, 0);
+}
+
+static void finish_tallies(intake *in, int64_t end) {
+    const tally_losses lost = tallies_finish(&in->tallies, end);
+    in->damaged += lost.slots;
+    if (lost.spans)
+        intake_notice(in, NOTICE_DROPPED, "timeline spans of short ranges and MPI calls",
+                      (double)lost.spans);
+    if (lost.untimed)
+        intake_notice(in, NOTICE_DROPPED, "times of regions on streams", (double)lost.untimed);
+}
+
 static void note_rank(intake *in) {
     const int32_t ranks = in->file->ranks, rank = in->file->rank;
     const bool placed = rank >= 0 && rank < ranks;
@@ -118,6 +132,7 @@ void intake_open(intake *in, const intake_tools *tools, spool_file *file, uint32
     const phrase program = text_format("%.*s", (int)sizeof file->program - 1, file->program);
     *in = (intake){.tools = tools, .file = file, .last_look = file->start};
     in->code = symbols_open_process(tools->code, file->pid, &file->modules);
+    in->tallies = (tally_reader){.file = file, .deliver = take_tally, .state = in};
     in->process =
         (watched_process){.number = number,
                           .pid = file->pid,
@@ -130,6 +145,7 @@ void intake_open(intake *in, const intake_tools *tools, spool_file *file, uint32
 void intake_read(intake *in, int64_t now) {
     note_rank(in);
     ring_read(&in->reader, in->file, false, take_record, in);
+    tallies_read(&in->tallies, now);
     if (now - in->last_look >= LOOK_EVERY_NANOSECONDS) {
         in->last_look = now;
         look_at_memory(in);
@@ -141,6 +157,7 @@ void intake_finish(intake *in, int64_t end) {
     note_rank(in);
     ring_read(&in->reader, file, true, take_record, in);
     end = file->end ? file->end : end;
+    finish_tallies(in, end);
     note_peak(in, file->peak_host_bytes);
     if (file->unsent)
         intake_notice(in, NOTICE_DROPPED, "samples", (double)file->unsent);

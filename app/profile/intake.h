@@ -4,6 +4,7 @@
 
 #include "profile/ring_reader.h"
 #include "profile/symbols.h"
+#include "profile/tallies.h"
 #include "profile/watch.h"
 
 /* What the intakes of all processes share. */
@@ -19,6 +20,7 @@ typedef struct intake {
     spool_file *file; /* not its own; NULL for a process that could not be traced */
     ring_reader reader;
     process_symbols *code;
+    tally_reader tallies;
     uint32_t *numbers; /* the observer's, by the process's own */
     size_t number_count;
     uint64_t damaged;

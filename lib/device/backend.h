@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 typedef struct hr_backend hr_backend;
+typedef struct hr_timers hr_timers;
 
 struct hr_device {
     const hr_backend *backend;
@@ -25,6 +26,7 @@ struct hr_stream {
     bool wrapped, recording;
     void *partials;           /* of reductions; allocated by the first */
     hr_command_list recorded; /* of the graph under way, where the back end has no graphs */
+    hr_timers *timers;        /* of regions, under a profiler; allocated by the first */
     void *state;
 };
 
@@ -73,6 +75,11 @@ struct hr_backend {
     hr_status (*event_wait)(hr_event *event); /* optional, as is the next */
     hr_status (*event_reached)(hr_event *event, bool *reached);
     hr_status (*event_seconds)(hr_event *start, hr_event *stop, double *seconds);
+
+    /* For regions, and so with no effect on the program's work or on a graph that it records.
+     * Optional: nobody else can record from the stream; work is done as it is submitted. */
+    bool (*stream_captured)(hr_stream *stream);
+    hr_status (*event_peek)(hr_event *start, hr_event *stop, bool *reached, double *seconds);
 
     const hr_graph_calls *graphs; /* optional: a graph is then a list of commands, submitted anew */
 };

@@ -1,9 +1,11 @@
 /* Streams, and the events that order them. */
 #include "device/backend.h"
+#include "region/timers.h"
 
 #include <stdlib.h>
 
 static void stream_free(hr_stream *stream) {
+    hr_timers_destroy(stream);
     if (stream->device->backend->stream_close)
         stream->device->backend->stream_close(stream);
     hr_free(stream->device, stream->partials);
@@ -69,7 +71,10 @@ hr_status hr_stream_wait(hr_stream *stream) {
     HR_REQUIRE(stream);
     HR_TRY(hr_stream_not_recording(stream, __func__));
     const hr_backend *backend = stream->device->backend;
-    return backend->stream_wait ? backend->stream_wait(stream) : HR_OK;
+    const hr_status status = backend->stream_wait ? backend->stream_wait(stream) : HR_OK;
+    if (status == HR_OK)
+        hr_timers_collect(stream);
+    return status;
 }
 
 hr_status hr_stream_after(hr_stream *stream, hr_event *event) {

@@ -70,5 +70,6 @@ NOTHING(cuGraphExecDestroy) NOTHING(cuModuleUnload) NOTHING(cuFuncGetAttribute)
 NOTHING(cuFuncSetAttribute)
 NOTHING(cuMemHostRegister_v2) NOTHING(cuMemHostUnregister) NOTHING(cuMemHostGetDevicePointer_v2)
 NOTHING(cuIpcGetMemHandle) NOTHING(cuIpcOpenMemHandle_v2) NOTHING(cuIpcCloseMemHandle)
+NOTHING(cuStreamIsCapturing) NOTHING(cuThreadExchangeStreamCaptureMode)
 NOTHING(cuEventQuery) NOTHING(cuLaunchKernel)
     /* clang-format on */

@@ -17,9 +17,9 @@ def run(*command, **more):
 
 class Project(ProgramTest):
     def test_exactly_the_public_functions_are_exported(self):
-        files = (SOURCE / "include" / "headroom").glob("*.h")
+        files = (SOURCE / "include" / "headroom").rglob("*.h")
         headers = "".join(p.read_text() for p in files if p.name != "mpi.h")
-        declared = set(re.findall(r"^HR_API [^(;]*?(hr_\w+)\(", headers, re.MULTILINE))
+        declared = set(re.findall(r"^HR_API [^(;]*?(hr_\w+)[(;]", headers, re.MULTILINE))
         symbols = run("nm", "-D", "--defined-only", BUILD / "lib" / "libheadroom.so").stdout
         exported = {line.split()[-1] for line in symbols.splitlines()}
         self.assertIn("hr_launch", declared)

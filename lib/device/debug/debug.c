@@ -233,6 +233,13 @@ static hr_status debug_event_seconds(hr_event *start, hr_event *stop, double *se
     return HR_OK;
 }
 
+static hr_status debug_event_peek(hr_event *start, hr_event *stop, bool *reached, double *seconds) {
+    pthread_mutex_lock(&lock);
+    *reached = !((debug_event *)stop->state)->latest->pending_in;
+    pthread_mutex_unlock(&lock);
+    return *reached ? debug_event_seconds(start, stop, seconds) : HR_OK;
+}
+
 const hr_backend hr_debug_backend = {
     .open = debug_open,
     .close = debug_close,
@@ -251,4 +258,5 @@ const hr_backend hr_debug_backend = {
     .event_wait = debug_event_wait,
     .event_reached = debug_event_reached,
     .event_seconds = debug_event_seconds,
+    .event_peek = debug_event_peek,
 };

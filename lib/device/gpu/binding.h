@@ -49,6 +49,8 @@ typedef struct hr_gpu_calls {
 
     int (*capture_begin)(void *stream, int mode);
     int (*capture_end)(void *stream, void **graph);
+    int (*capture_status)(void *stream, int *status);
+    int (*capture_swap_mode)(int *mode);
     int (*graph_instantiate)(void **runnable, void *graph, unsigned long long flags);
     int (*graph_destroy)(void *graph);
     int (*runnable_launch)(void *runnable, void *stream);

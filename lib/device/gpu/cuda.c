@@ -152,6 +152,8 @@ static const struct {
     {&cuda.call.event_milliseconds, "cuEventElapsedTime"},
     {&cuda.call.capture_begin, "cuStreamBeginCapture_v2"},
     {&cuda.call.capture_end, "cuStreamEndCapture"},
+    {&cuda.call.capture_status, "cuStreamIsCapturing"},
+    {&cuda.call.capture_swap_mode, "cuThreadExchangeStreamCaptureMode"},
     {&cuda.call.graph_instantiate, "cuGraphInstantiateWithFlags"},
     {&cuda.call.graph_destroy, "cuGraphDestroy"},
     {&cuda.call.runnable_launch, "cuGraphLaunch"},

@@ -190,6 +190,32 @@ static hr_status gpu_event_seconds(hr_event *start, hr_event *stop, double *seco
     return HR_OK;
 }
 
+/* A failure means that to use the stream would spoil another's capture. */
+static bool gpu_stream_captured(hr_stream *stream) {
+    const hr_gpu *gpu = stream->device->state;
+    int capture = 0;
+    const bool pushed = hr_gpu_enter(gpu);
+    const int code = gpu->binding->call.capture_status(stream->native, &capture);
+    hr_gpu_leave(gpu, pushed);
+    return code != 0 || capture != 0;
+}
+
+/* Unless the thread's mode is relaxed, to ask after an event can end any capture in the process. */
+static hr_status gpu_event_peek(hr_event *start, hr_event *stop, bool *reached, double *seconds) {
+    const hr_gpu *gpu = start->device->state;
+    const hr_gpu_calls *call = &gpu->binding->call;
+    int mode = gpu->binding->constant.capture_relaxed;
+    float milliseconds = 0;
+    const bool pushed = hr_gpu_enter(gpu);
+    call->capture_swap_mode(&mode);
+    const int code = call->event_milliseconds(&milliseconds, start->state, stop->state);
+    call->capture_swap_mode(&mode);
+    hr_gpu_leave(gpu, pushed);
+    *reached = code == 0;
+    *seconds = 1e-3 * milliseconds;
+    return hr_gpu_check(gpu, code == gpu->binding->constant.not_ready ? 0 : code, "timing events");
+}
+
 const hr_backend hr_gpu_backend = {
     .count = gpu_count,
     .open = gpu_open,
@@ -209,5 +235,7 @@ const hr_backend hr_gpu_backend = {
     .event_wait = gpu_event_wait,
     .event_reached = gpu_event_reached,
     .event_seconds = gpu_event_seconds,
+    .stream_captured = gpu_stream_captured,
+    .event_peek = gpu_event_peek,
     .graphs = &hr_gpu_graphs,
 };

@@ -1,0 +1,83 @@
+/* What a host region costs, begin and end together. Run it alone, and then under
+ * `headroom profile --`. Each figure is the median of many batches, with its loop included. */
+#include <headroom/region.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { BATCHES = 101, REGIONS = 200000, NAMES = 64 };
+
+/* Stands for the program's own work, which could change anything. */
+#define WORK() __asm__ volatile("" ::: "memory")
+
+static char names[NAMES][32];
+
+static void literal(void) {
+    for (int i = 0; i < REGIONS; i++) {
+        hr_region_begin("pressure solve");
+        WORK();
+        hr_region_end("pressure solve");
+        WORK();
+    }
+}
+
+static void with_work(void) {
+    for (int i = 0; i < REGIONS; i++) {
+        hr_region_begin("triad");
+        hr_region_work(24, 2, HR_FP64);
+        WORK();
+        hr_region_end("triad");
+        WORK();
+    }
+}
+
+static void from_buffers(void) {
+    for (int i = 0; i < REGIONS; i++) {
+        hr_region_begin(names[i % NAMES]);
+        WORK();
+        hr_region_end(names[i % NAMES]);
+        WORK();
+    }
+}
+
+#ifdef WITH_FORTRAN
+void fortran_regions(int count);
+
+static void from_fortran(void) {
+    fortran_regions(REGIONS);
+}
+#endif
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return 1e9 * (double)time.tv_sec + (double)time.tv_nsec;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void measure(const char *what, void (*batch)(void)) {
+    double each[BATCHES];
+    for (int i = 0; i < BATCHES; i++) {
+        const double start = now();
+        batch();
+        each[i] = (now() - start) / REGIONS;
+    }
+    qsort(each, BATCHES, sizeof *each, ascending);
+    printf("%-32s %6.2f ns (fastest batch %.2f)\n", what, each[BATCHES / 2], each[0]);
+}
+
+int main(void) {
+    for (int i = 0; i < NAMES; i++)
+        snprintf(names[i], sizeof names[i], "smoother on level %d", i);
+    printf("%s a profiler\n", hr_profiling() ? "With" : "Without");
+    measure("C, a literal name", literal);
+    measure("C, with declared work", with_work);
+    measure("C, 64 names in buffers", from_buffers);
+#ifdef WITH_FORTRAN
+    measure("Fortran, a literal name", from_fortran);
+#endif
+    return 0;
+}
