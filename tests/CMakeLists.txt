@@ -122,3 +122,6 @@ set_target_properties(watch_events PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 add_dependencies(watch_events headroom_trace)
 add_executable(watched app/profile/watched.c)
 target_link_libraries(watched PRIVATE headroom_trace Threads::Threads)
+if(HEADROOM_HAVE_MPI)
+  add_dependencies(watch_events headroom_trace_mpi)
+endif()
