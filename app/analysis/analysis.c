@@ -75,19 +75,22 @@ const figure *binding_roof(const member *device, const figure *workload) {
     return nearest;
 }
 
-static void collect_runs(analysis *whole) {
+void analysis_add_run(analysis *whole, const saved_run *run) {
     static const char hosts = 0;
+    LIST_ADD(&whole->memory, whole->runs, run);
+    void **first = POOL_SLOT(&whole->memory, &hosts, run->host);
+    if (!*first) {
+        *first = (void *)run;
+        whole->host_count++;
+    }
+    whole->shares_hosts |= ((const saved_run *)*first)->rank != run->rank;
+}
+
+static void collect_runs(analysis *whole) {
     for (size_t i = 0; i < whole->source->runs.count; i++) {
         const saved_run *run = whole->source->runs.items[i];
-        if (run->repeated && run->shown_count == 0)
-            continue;
-        LIST_ADD(&whole->memory, whole->runs, run);
-        void **first = POOL_SLOT(&whole->memory, &hosts, run->host);
-        if (!*first) {
-            *first = (void *)run;
-            whole->host_count++;
-        }
-        whole->shares_hosts |= ((const saved_run *)*first)->rank != run->rank;
+        if (!run->profiled && !(run->repeated && run->shown_count == 0))
+            analysis_add_run(whole, run);
     }
 }
 
@@ -111,7 +114,7 @@ static member_list collect_members(analysis *whole) {
     member_list members = {0};
     for (size_t i = 0; i < whole->source->figures.count; i++) {
         const figure *entry = whole->source->figures.items[i];
-        if (entry->replaced || strcmp(entry->name, "run.duration") == 0)
+        if (entry->replaced || entry->run->profiled || strcmp(entry->name, "run.duration") == 0)
             continue;
         member *device = member_of(whole, entry, &members);
         LIST_ADD(&whole->memory, device->figures, entry);

@@ -62,7 +62,7 @@ typedef struct group {
 typedef struct analysis {
     pool memory;
     const results *source;
-    LIST_OF(const saved_run *) runs; /* but for those that later runs replace wholly */
+    LIST_OF(const saved_run *) runs; /* but for profiles, and those replaced wholly */
     size_t host_count;
     bool shares_hosts; /* some host has several ranks */
     LIST_OF(group *) groups;
@@ -90,6 +90,10 @@ phrase curve_name(const curve *line);
 
 /* The measured roof from which a workload's limit came, or NULL. */
 const figure *binding_roof(const member *device, const figure *workload);
+
+/* For an analysis of runs alone, as a profile's is. */
+void analysis_add_run(analysis *whole, const saved_run *run);
+void add_run_findings(analysis *whole);
 
 /* The steps of analysis_create that have files of their own. */
 void add_findings(analysis *whole);

@@ -215,11 +215,15 @@ static void check_group(collector *found, const group *devices) {
     check_noise(found, devices);
 }
 
-static void check_files(collector *found) {
+static void check_lines(collector *found) {
     static const char cut_off = 0;
     const results *source = found->whole->source;
     for (size_t i = 0; i < source->warnings.count; i++)
         note(found, &cut_off, (tally){TONE_DOUBTFUL, "", source->warnings.items[i], "line", 0});
+}
+
+static void check_figures(collector *found) {
+    const results *source = found->whole->source;
     if (source->replaced_count > 0)
         note_text(found, TONE_PLAIN, "", "",
                   pool_format(found->memory,
@@ -254,14 +258,24 @@ static void publish(const collector *found, tone weight) {
     }
 }
 
-void add_findings(analysis *whole) {
+static void find(analysis *whole, bool of_figures) {
     collector found = {.whole = whole, .memory = &whole->memory};
     for (size_t i = 0; i < whole->runs.count; i++)
         check_run(&found, whole->runs.items[i]);
     for (size_t i = 0; i < whole->groups.count; i++)
         check_group(&found, whole->groups.items[i]);
-    check_files(&found);
+    check_lines(&found);
+    if (of_figures)
+        check_figures(&found);
     publish(&found, TONE_BAD);
     publish(&found, TONE_DOUBTFUL);
     publish(&found, TONE_PLAIN);
+}
+
+void add_findings(analysis *whole) {
+    find(whole, true);
+}
+
+void add_run_findings(analysis *whole) {
+    find(whole, false);
 }

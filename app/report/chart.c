@@ -44,6 +44,13 @@ static void put_download(FILE *out, plot *chart) {
     free(svg);
 }
 
+void put_plot(const page *to, plot *chart) {
+    markup(to->out, "<figure>");
+    plot_write(chart, to->out);
+    put_download(to->out, chart);
+    markup(to->out, "</figure>\n");
+}
+
 void put_chart(const page *to, const member *device, plot *chart) {
     const phrase origin =
         say_joined(place_of_run(to->whole, device->run).text, " ", device->device->name);
@@ -51,8 +58,5 @@ void put_chart(const page *to, const member *device, plot *chart) {
     chart->title =
         pool_text(to->memory, say_joined(chart->title, ": ", device->device->model).text);
     chart->subtitle = pool_text(to->memory, say_joined(chart->subtitle, " · ", when.text).text);
-    markup(to->out, "<figure>");
-    plot_write(chart, to->out);
-    put_download(to->out, chart);
-    markup(to->out, "</figure>\n");
+    put_plot(to, chart);
 }

@@ -72,7 +72,9 @@ static void put_record(FILE *out, const figure *entry) {
     put_number(out, entry->limit.value > 0 ? entry->limit.value : NAN);
     put_text(out, entry->limit.kind);
     put_number(out, share_of_limit(entry));
-    put_text(out, verdict_words(entry).text);
+    put_text(out, entry->run->profiled && entry->status == FIGURE_OK && entry->limit.value == 0
+                      ? ""
+                      : verdict_words(entry).text);
     put_text(out, entry->level);
     put_number(out, entry->counted.bytes);
     put_number(out, entry->counted.operations);

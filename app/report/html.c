@@ -8,7 +8,7 @@
 
 enum { MOST_GROUPS = 24, MOST_MODELS_NAMED = 3, MOST_MACHINES = 4 };
 
-extern const char embedded_page_css[];
+extern const char embedded_page_css[], embedded_profile_css[];
 
 static void choose_groups(page *to, bool on_host) {
     for (size_t i = 0; i < to->whole->groups.count && to->groups.count < MOST_GROUPS; i++) {
@@ -47,24 +47,24 @@ static bool any_roofline(const page *to) {
     return false;
 }
 
-static void put_head(const page *to) {
-    const phrase origin = analysis_origin(to->whole);
-    markup(to->out,
+static void put_head(FILE *out, const char *title) {
+    markup(out,
            "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n"
            "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
            "<meta http-equiv='Content-Security-Policy' "
            "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
            "<title>Headroom: %s</title>\n<style>\n",
-           origin.text);
-    fputs(embedded_page_css, to->out);
-    markup(
-        to->out,
-        "</style></head>\n<body><header><p class='aside'><b>Headroom</b> · %s</p><h1>%s</h1><nav>",
-        origin.text, machine_line(to).text);
+           title);
+    fputs(embedded_page_css, out);
+}
+
+static void put_header(const page *to) {
+    markup(to->out, "<header><p class='aside'><b>Headroom</b> · %s</p><h1>%s</h1><nav>",
+           analysis_origin(to->whole).text, machine_line(to).text);
     if (any_roofline(to))
         markup(to->out, "<a href='#rooflines'>Rooflines</a> ");
     markup(to->out, "<a href='#figures'>Figures and curves</a> <a href='#machine'>Machine</a> "
-                    "<a href='#methods'>How it was counted</a></nav></header>\n<main>\n");
+                    "<a href='#methods'>How it was counted</a></nav></header>\n");
 }
 
 static void put_rooflines(const page *to) {
@@ -119,17 +119,33 @@ static void put_methods(const page *to) {
     }
 }
 
-static void put_page(analysis *whole, FILE *out) {
+static void put_survey(analysis *whole, FILE *out, bool alone) {
     page to = {.out = out, .memory = &whole->memory, .whole = whole};
     choose_groups(&to, false);
     choose_groups(&to, true);
-    put_head(&to);
+    put_header(&to);
+    fputs(alone ? "<main>\n" : "", out);
     put_overview(&to);
     put_rooflines(&to);
     put_figures(&to);
     put_machines(&to);
     put_methods(&to);
+}
+
+/* A profile comes first, and then whatever else the results hold. */
+static void put_page(analysis *whole, FILE *out) {
+    profile_view profile;
+    const bool profiled = profile_view_create(whole->source, &profile);
+    put_head(out, profiled ? profile.command : analysis_origin(whole).text);
+    fputs(profiled ? embedded_profile_css : "", out);
+    markup(out, "</style></head>\n<body>");
+    if (profiled)
+        put_profile(&(page){.out = out, .memory = profile.memory, .whole = &profile.frame},
+                    &profile);
+    if (!profiled || whole->runs.count > 0)
+        put_survey(whole, out, !profiled);
     markup(out, "</main></body></html>\n");
+    profile_view_destroy(&profile);
 }
 
 outcome report_html(const results *all, const char *path) {

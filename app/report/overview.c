@@ -99,15 +99,18 @@ static void put_all_clear(const page *to) {
            say_count(measured, "key figure").text, say_number((double)judged).text);
 }
 
+void put_finding(const page *to, const char *label, finding told) {
+    markup(to->out, "<li class='%s'><b>%s</b><span>%s</span></li>\n", tone_class(told.tone), label,
+           told.text);
+}
+
 static void put_findings(const page *to) {
     const finding_list findings = to->whole->findings;
     markup(to->out, "<ul class='findings'>\n");
     if (findings.count == 0 || findings.items[0].tone == TONE_PLAIN)
         put_all_clear(to);
     for (size_t i = 0; i < findings.count; i++)
-        markup(to->out, "<li class='%s'><b>%s</b><span>%s</span></li>\n",
-               tone_class(findings.items[i].tone), finding_label(findings.items[i].tone),
-               findings.items[i].text);
+        put_finding(to, finding_label(findings.items[i].tone), findings.items[i]);
     markup(to->out, "</ul>\n");
 }
 

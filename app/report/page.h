@@ -2,7 +2,7 @@
 #ifndef APP_REPORT_PAGE_H
 #define APP_REPORT_PAGE_H
 
-#include "analysis/analysis.h"
+#include "analysis/profile/view.h"
 #include "report/plot.h"
 
 typedef struct page {
@@ -15,9 +15,21 @@ typedef struct page {
 /* Whatever is wrong, and each device's key figures. */
 void put_overview(const page *to);
 
+void put_finding(const page *to, const char *label, finding told);
+
+/* From the page's header on. It opens the page's main part, and leaves it open. */
+void put_profile(const page *to, profile_view *view);
+bool has_profile_roofline(profile_view *view);
+void put_profile_rooflines(const page *to, profile_view *view);
+
 /* A roofline needs a slope and a ceiling. */
 bool has_roofline(const member *device);
 void put_roofline(const page *to, const member *device);
+
+/* The same in two steps, between which the caller adds its own points. */
+plot roofline_plot(pool *memory, const char *subtitle);
+void put_under_roofs(const page *to, const member *device, plot *chart);
+
 void put_curves(const page *to, const member *device);
 
 void put_figure_table(const page *to, const group *devices);
@@ -32,7 +44,10 @@ const char *tone_class(tone weight);
 /* A point of a curve, with a hint that states it. */
 plot_point point_of(pool *memory, const figure *point);
 
-/* Writes a chart as a figure, adding to its titles the device, the host and the time. */
+/* Writes a chart as a figure. */
+void put_plot(const page *to, plot *chart);
+
+/* The same, adding to its titles the device, the host and the time. */
 void put_chart(const page *to, const member *device, plot *chart);
 
 #endif

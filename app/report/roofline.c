@@ -133,16 +133,30 @@ static void add_workloads(plot *chart, const member *device) {
     }
 }
 
-void put_roofline(const page *to, const member *device) {
-    const roofs found = find_roofs(to->memory, device);
-    plot chart = {.memory = to->memory, .title = "Roofline", .width = 920, .height = 480};
+plot roofline_plot(pool *memory, const char *subtitle) {
+    plot chart = {
+        .memory = memory, .title = "Roofline", .subtitle = subtitle, .width = 920, .height = 480};
     chart.x = (scale){.title = "Arithmetic intensity (FLOP per byte)", .kind = SCALE_LOG};
     chart.y = (scale){.title = "Performance", .unit = "FLOP/s", .kind = SCALE_LOG};
-    const bool dotted = add_intensity_curves(&chart, device, &found);
-    chart.subtitle =
-        dotted ? "Measured roofs; rings show one kernel at each intensity" : "Measured roofs";
+    return chart;
+}
+
+static void put_with_roofs(const page *to, const member *device, plot *chart, const roofs *found) {
+    frame_roofs(chart, found);
+    add_roofs(chart, found);
+    put_chart(to, device, chart);
+}
+
+void put_under_roofs(const page *to, const member *device, plot *chart) {
+    const roofs found = find_roofs(to->memory, device);
+    put_with_roofs(to, device, chart, &found);
+}
+
+void put_roofline(const page *to, const member *device) {
+    const roofs found = find_roofs(to->memory, device);
+    plot chart = roofline_plot(to->memory, "Measured roofs");
+    if (add_intensity_curves(&chart, device, &found))
+        chart.subtitle = "Measured roofs; rings show one kernel at each intensity";
     add_workloads(&chart, device);
-    frame_roofs(&chart, &found);
-    add_roofs(&chart, &found);
-    put_chart(to, device, &chart);
+    put_with_roofs(to, device, &chart, &found);
 }

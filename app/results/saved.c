@@ -284,6 +284,7 @@ static void register_figure(results *all, figure *entry) {
     LIST_ADD(memory, all->figures, entry);
     entry->run->closing = closes ? entry : entry->run->closing;
     entry->run->shown_count += !closes;
+    entry->run->profiled |= strncmp(entry->name, "profile.", 8) == 0;
     void **slot = POOL_SLOT(memory, &identities, entry->name, entry->params, entry->run->host,
                             rank_key(memory, entry->run->rank), entry->device->name);
     figure *holder = *slot;
@@ -291,7 +292,7 @@ static void register_figure(results *all, figure *entry) {
     if (earlier) {
         earlier->replaced = true;
         earlier->run->shown_count -= !closes;
-        all->replaced_count += !closes;
+        all->replaced_count += !closes && !earlier->run->profiled;
     }
     if (earlier != entry)
         *slot = entry;

@@ -40,6 +40,7 @@ typedef struct saved_run {
 
     const struct figure *closing; /* its run.duration; NULL if it was killed */
     size_t shown_count;           /* its other records that no later run replaces */
+    bool profiled;                /* it is of `headroom profile` */
     bool repeated;                /* that host and rank have a later run */
 } saved_run;
 

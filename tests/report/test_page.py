@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 
 from harness import ProgramTest
 from made_up import as_text, closing, context, record, survey, workload
+from made_up_profile import LONG_NAME, faulty, job
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 INSPECTOR = (Path(__file__).parent / "inspect_page.js").read_text()
@@ -170,3 +171,34 @@ class PageTest(ProgramTest):
         self.assertGreater(len(facts["charts"]), 10)
         for chart in facts["charts"]:
             self.assert_legible(chart)
+
+    @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+    def test_a_profiles_roofline_agrees_with_the_numbers(self):
+        facts = self.inspect(faulty(), width=380)
+        self.assertEqual(facts["overflow"], 0)
+        self.assertIn(LONG_NAME, html.unescape(self.page(faulty())))
+        [chart] = facts["charts"]
+        self.assert_legible(chart)
+        stencil = next(line for line in chart["lines"] if len(line) == 3)
+        self.assertEqual(stencil[0], chart["pins"][0])
+        for (x, y), intensity in zip(stencil, (0.5, 0.25, 0.1), strict=True):
+            self.assertAlmostEqual(read_off(chart["x"], x) / intensity, 1, delta=0.01)
+            self.assertAlmostEqual(read_off(chart["y"], y) / 6e11, 1, delta=0.01)
+
+    @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+    def test_a_profiles_names_stay_text(self):
+        text = as_text(job(20))
+        for name in (
+            "stencil",
+            "step",
+            "solver.cu",
+            "./app",
+            "Example GPU",
+            "MPI_Allreduce",
+            "base",
+        ):
+            text = text.replace(name, json.dumps(EVIL)[1:-1])
+        facts = self.inspect(map(json.loads, text.splitlines()))
+        self.assert_inert(facts)
+        self.assertIn(EVIL, facts["text"])
+        self.assertEqual(len(facts["charts"]), 2)

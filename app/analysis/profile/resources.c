@@ -1,0 +1,165 @@
+/* Peak memory, energy, and the limits that the profile was held against. */
+#include "analysis/profile/view.h"
+#include "analysis/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void add_fact(profile_view *view, const char *label, const char *text) {
+    if (*text)
+        LIST_ADD(view->memory, view->facts, ((fact){label, pool_text(view->memory, text)}));
+}
+
+static void add_memory(profile_view *view) {
+    static const char *const kinds[][2] = {{"device", "on a GPU"},
+                                           {"managed", "managed"},
+                                           {"pinned", "pinned"},
+                                           {"host", "on the host"}};
+    phrase all = {""};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const merged *peak = merged_find(&view->frame, "profile.memory", "kind", kinds[i][0]);
+        if (peak && peak->largest->value > 0)
+            all =
+                say_joined(all.text, ", ",
+                           say_joined(say_size(peak->largest->value).text, " ", kinds[i][1]).text);
+    }
+    add_fact(view, "Memory",
+             *all.text ? text_format("At peak%s: %s.", view->ranks > 1 ? ", on any one rank" : "",
+                                     all.text)
+                             .text
+                       : "");
+}
+
+/* One rank holds the record of a board or node that several share, so the records add up. */
+static void add_energy(profile_view *view) {
+    static const sheet_column columns[] = {
+        {"Measured energy", COLUMN_WORDS}, {"Phase", COLUMN_WORDS},   {"Energy", 0},
+        {"Share", COLUMN_SHARE},           {"Mean power of each", 0}, {0}};
+    sheet *table = &view->sheets[SHEET_ENERGY];
+    *table = (sheet){
+        view->memory, "Energy", "For whole boards and processors, with whatever else ran on them.",
+        columns,      0,        {0}};
+    const merged_list energies = merged_named(&view->frame, "profile.energy");
+    const double total = merged_list_total(energies);
+    phrase steady = {""};
+    for (size_t i = 0; i < energies.count; i++) {
+        const merged *used = energies.items[i];
+        const saved_device *device = used->largest->device;
+        const double watts = used->total / merged_detail(used, "seconds");
+        sheet_add_row(
+            table,
+            say_joined(used->figures.count > 1 ? say_number((double)used->figures.count).text : "",
+                       " × ", device->model)
+                .text);
+        sheet_text(table, say_key(merged_param(used, "phase")).text);
+        sheet_value(table, used->total, "J");
+        sheet_percent(table, used->total / total);
+        sheet_value(table, watts, "W");
+        if (same_text(merged_param(used, "phase"), "steady") && isfinite(watts))
+            steady =
+                say_joined(steady.text, " and ",
+                           text_format("%s, at %s for each %s", say_value(used->total, "J").text,
+                                       say_value(watts, "W").text,
+                                       same_text(device->kind, "cpu") ? "node's CPUs" : "GPU")
+                               .text);
+    }
+    if (total > 0)
+        add_fact(view, "Energy",
+                 text_format("%s%s.", say_value(total, "J").text,
+                             *steady.text
+                                 ? text_format("; the steady state takes %s", steady.text).text
+                                 : "")
+                     .text);
+}
+
+/* MOST_PARTS if there is no room for another. */
+static size_t part_named(breakdown *split, const char *name) {
+    size_t part = 0;
+    while (part < MOST_PARTS && split->names[part] && split->names[part] != name)
+        part++;
+    if (part < MOST_PARTS)
+        split->names[part] = name;
+    return part;
+}
+
+static void add_kernel_energy(profile_view *view) {
+    const merged_list kernels = merged_named(&view->frame, "profile.kernel_energy");
+    view->kernel_energy.unit = "J";
+    for (size_t i = 0; i < kernels.count; i++) {
+        const fields *causes = kernels.items[i]->largest->details;
+        split_row split = {.label = merged_param(kernels.items[i], "name"),
+                           .total = kernels.items[i]->total};
+        for (const field *cause = causes->items; cause < causes->items + causes->count; cause++) {
+            const size_t part = part_named(&view->kernel_energy,
+                                           pool_text(view->memory, say_key(cause->name).text));
+            if (part < MOST_PARTS)
+                split.parts[part] = merged_detail(kernels.items[i], cause->name);
+        }
+        LIST_ADD(view->memory, view->kernel_energy.rows, split);
+    }
+}
+
+static int by_title(const void *a, const void *b) {
+    const sheet_row *first = *(const sheet_row *const *)a, *second = *(const sheet_row *const *)b;
+    const int order =
+        strcmp(first->cells[1] ? first->cells[1] : "", second->cells[1] ? second->cells[1] : "");
+    return order ? order
+                 : strcmp(first->cells[0] ? first->cells[0] : "",
+                          second->cells[0] ? second->cells[0] : "");
+}
+
+static void add_roofs(profile_view *view) {
+    static const sheet_column columns[] = {{"Limit", COLUMN_WORDS},
+                                           {"Device", COLUMN_WORDS},
+                                           {"Value", 0},
+                                           {"Kind", COLUMN_WORDS},
+                                           {"Basis", COLUMN_WORDS | COLUMN_PAGE},
+                                           {0}};
+    sheet *table = &view->sheets[SHEET_ROOFS];
+    *table = (sheet){view->memory, "Limits", NULL, columns, 0, {0}};
+    const merged_list roofs = merged_named(&view->frame, "profile.roof");
+    size_t measured = 0;
+    for (size_t i = 0; i < roofs.count; i++) {
+        const figure *roof = roofs.items[i]->largest;
+        const bool is_measured = same_text(fields_text(roof->details, "kind"), "measured");
+        measured += is_measured;
+        sheet_add_row(table, roof_title(roof).text);
+        sheet_text(table, roof->device->model);
+        sheet_value(table, roof->value, roof->unit);
+        sheet_text(table, is_measured ? "measured" : "nominal");
+        sheet_text(table, fields_text(roof->details, "basis"));
+    }
+    if (roofs.count > 0)
+        qsort(table->rows.items, table->rows.count, sizeof(sheet_row *), by_title);
+    add_fact(
+        view, "Limits",
+        roofs.count == 0 ? "None is known. --roofs takes measured ones from a survey."
+        : measured == 0
+            ? "Nominal, which no code quite reaches. --roofs takes measured ones from a survey."
+        : measured == roofs.count ? "Measured, from --roofs."
+                                  : text_format("%zu are measured, from --roofs, and %zu nominal.",
+                                                measured, roofs.count - measured)
+                                        .text);
+}
+
+static void add_dropped(profile_view *view) {
+    const merged_list dropped = merged_named(&view->frame, "profile.dropped");
+    phrase all = {""};
+    for (size_t i = 0; i < dropped.count; i++)
+        all = say_joined(all.text, ", ",
+                         say_joined(say_number(dropped.items[i]->total).text, " ",
+                                    merged_param(dropped.items[i], "what"))
+                             .text);
+    add_fact(view, "Dropped", *all.text ? text_format("%s.", all.text).text : "");
+}
+
+void add_resources(profile_view *view) {
+    add_memory(view);
+    add_energy(view);
+    add_kernel_energy(view);
+    add_roofs(view);
+    add_dropped(view);
+    if (view->ranks > 1)
+        add_fact(view, "Ranks", "Times are means over ranks. Counts, bytes and joules are totals.");
+}

@@ -1,0 +1,25 @@
+/* The words for what a profile's records hold. */
+#ifndef APP_ANALYSIS_PROFILE_TERMS_H
+#define APP_ANALYSIS_PROFILE_TERMS_H
+
+#include "analysis/profile/merged.h"
+
+/* A key or parameter in words: "To device", "DRAM". */
+phrase say_key(const char *key);
+
+/* "DRAM", "FP64 matrix", for a profile.roof. */
+phrase roof_title(const figure *roof);
+
+/* "1.04×", "2.3×". */
+phrase say_speedup(double factor);
+
+/* "82% DRAM": the share of its nearest roof on the rank where it took longest, or empty. */
+phrase say_roof_share(const merged *work);
+
+/* "io.cu:31", from a record's site; or empty. */
+phrase line_of_site(const figure *entry);
+
+/* "upload (io.cu:31), in step/io"; empty if neither is known. */
+const char *place_in_code(pool *memory, const figure *entry);
+
+#endif

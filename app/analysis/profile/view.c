@@ -1,0 +1,218 @@
+/* What was profiled, and the verdict on it. */
+#include "analysis/profile/view.h"
+
+#include "analysis/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_WORDS = 200 };
+
+/* The least steady state that can be judged, and the share of it that a healthy program spends on
+ * its own work. */
+static const double SHORTEST_JUDGED = 0.01, HEALTHY_SHARE = 0.75;
+
+/* The user's command follows the profiler's own. */
+static const char *command_of(pool *memory, const saved_run *run) {
+    const text_list words = run->command;
+    size_t first = 0;
+    for (size_t i = words.count; i-- > 0;)
+        first = same_text(words.items[i], "--") ? i + 1 : first;
+    const char *all = "";
+    for (size_t i = first; i < words.count && i < first + MOST_WORDS; i++)
+        all = pool_format(memory, "%.1000s%s%s", all, *all ? " " : "", words.items[i]);
+    return all;
+}
+
+/* Ranks may share a card. */
+static phrase gpus_of(profile_view *view) {
+    static const char cards = 0;
+    const char *model = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < view->frame.runs.count; i++) {
+        const saved_run *run = view->frame.runs.items[i];
+        for (const saved_device *device = run->devices.items;
+             device && device < run->devices.items + run->devices.count; device++) {
+            const char *uuid = fields_text(device->facts, "uuid");
+            void **seen = POOL_SLOT(view->memory, &cards, run->host, uuid ? uuid : device->name);
+            if (same_text(device->kind, "cpu") || *seen)
+                continue;
+            *seen = view;
+            model = count++ == 0 || model == device->model ? device->model : "GPU";
+        }
+    }
+    return model ? say_joined(count > 1 ? say_number((double)count).text : "", " × ", model)
+                 : (phrase){""};
+}
+
+static void describe_job(profile_view *view) {
+    const phrase gpus = gpus_of(view);
+    const phrase ranks = view->ranks > 1 ? say_count(view->frame.runs.count, "rank") : (phrase){""};
+    view->command = command_of(view->memory, view->frame.runs.items[0]);
+    view->origin = pool_text(view->memory, say_joined(say_joined(ranks.text, ", ", gpus.text).text,
+                                                      ", ", analysis_origin(&view->frame).text)
+                                               .text);
+    view->uses_gpu = merged_list_total(merged_named(&view->frame, "profile.busy")) > 0;
+}
+
+static void add_finding(profile_view *view, tone weight, const char *text) {
+    LIST_ADD(view->memory, view->frame.findings, ((finding){weight, text}));
+}
+
+/* Gives whether the GPU's work is missing. */
+static bool note_unmeasured(profile_view *view) {
+    static const char told = 0;
+    bool untraced = false;
+    for (size_t i = 0; i < view->unmeasured.count; i++) {
+        const figure *entry = view->unmeasured.items[i];
+        const bool of_gpu =
+            same_text(entry->name, "profile.kernel") || same_text(entry->name, "profile.busy");
+        const char *what = of_gpu ? "The GPU's work was not recorded"
+                           : same_text(entry->name, "profile.counts")
+                               ? "The GPU's counters were not read"
+                               : pool_format(view->memory, "%s is missing", entry->name);
+        void **seen = POOL_SLOT(view->memory, &told, entry->name, entry->reason);
+        if (!*seen)
+            add_finding(view, TONE_DOUBTFUL,
+                        pool_format(view->memory, "%s: %s", what, entry->reason));
+        *seen = view;
+        untraced |= of_gpu;
+    }
+    return untraced;
+}
+
+static void add_notes(profile_view *view, size_t passed_over) {
+    const double expected = fields_number(view->frame.runs.items[0]->placement, "ranks");
+    if (expected > view->ranks)
+        add_finding(view, TONE_DOUBTFUL,
+                    pool_format(view->memory, "These results hold %s of the job's %s ranks.",
+                                say_number(view->ranks).text, say_number(expected).text));
+    if (passed_over > 0)
+        add_finding(
+            view, TONE_PLAIN,
+            "This is the latest profile in these results. To see an earlier one, name its file.");
+}
+
+static bool any_on_roofline(profile_view *view, const char *name) {
+    const merged_list work = merged_named(&view->frame, name);
+    for (size_t i = 0; i < work.count; i++)
+        if (detail_of(work.items[i]->largest, "roof_share") > 0)
+            return true;
+    return false;
+}
+
+static const char *what_was_not_examined(profile_view *view) {
+    const bool regions = view->sheets[SHEET_REGIONS].rows.count > 0;
+    if (view->uses_gpu)
+        return any_on_roofline(view, "profile.kernel") ? ""
+               : view->unmeasured.count > 0 || view->sheets[SHEET_RATES].rows.count > 0
+                   ? " Kernels were not held against their roofs."
+                   : " Kernels were not held against their roofs: add --counters.";
+    return any_on_roofline(view, "profile.range") ? ""
+           : regions ? " Its regions were not held against the CPU's roofs: add --roofs."
+                     : " How well it uses the CPU was not examined: that takes headroom/region.h "
+                       "and --roofs.";
+}
+
+/* Where a program that has no known fault spends what is not its own work. */
+static phrase largest_other_part(const profile_view *view) {
+    static const char *const words[TIME_PARTS] = {[PART_NCCL] = "NCCL takes",
+                                                  [PART_COPIES] = "copies take",
+                                                  [PART_MPI] = "MPI takes",
+                                                  [PART_HOST] = "the GPU is idle for"};
+    size_t most = PART_MPI;
+    for (size_t part = PART_NCCL; view->uses_gpu && part < TIME_PARTS; part++)
+        most = view->steady.parts[part] > view->steady.parts[most] ? part : most;
+    return text_format("%s %s", words[most],
+                       say_percent(view->steady.parts[most] / view->steady.total).text);
+}
+
+static bool all_finished(const profile_view *view) {
+    for (size_t i = 0; i < view->frame.runs.count; i++) {
+        const figure *closing = view->frame.runs.items[i]->closing;
+        if (!closing || closing->status != FIGURE_OK)
+            return false;
+    }
+    return true;
+}
+
+static void conclude(profile_view *view, tone weight, const char *label, const char *text) {
+    view->verdict_label = label;
+    view->verdict =
+        (finding){weight, pool_format(view->memory, "%s%s", text,
+                                      weight == TONE_BAD ? "" : what_was_not_examined(view))};
+}
+
+static void judge_faultless(profile_view *view) {
+    const double share =
+        view->steady.parts[view->uses_gpu ? PART_KERNELS : PART_HOST] / view->steady.total;
+    const phrase steady =
+        text_format("the steady state (%s)", say_value(view->steady.total, "s").text);
+    if (share < HEALTHY_SHARE)
+        conclude(
+            view, TONE_PLAIN, view->uses_gpu ? "No one fault" : "No GPU",
+            text_format("%s was found, but %s of %s.",
+                        view->uses_gpu ? "Nothing to mend" : "No GPU work was recorded. No fault",
+                        largest_other_part(view).text, steady.text)
+                .text);
+    else if (!view->uses_gpu)
+        conclude(view, TONE_PLAIN, "No GPU",
+                 text_format("No GPU work was recorded, and no fault was found in %s.", steady.text)
+                     .text);
+    else
+        conclude(view, all_finished(view) ? TONE_GOOD : TONE_PLAIN,
+                 all_finished(view) ? "Healthy" : "No fault so far",
+                 text_format(
+                     "Kernels run for %s of %s, and nothing was found that would save 3%% of it.",
+                     say_percent(share).text, steady.text)
+                     .text);
+}
+
+static void judge(profile_view *view, bool untraced) {
+    const bool has_evidence = view->uses_gpu || view->sheets[SHEET_FUNCTIONS].rows.count > 0;
+    double saved = 0;
+    for (size_t i = 0; i < view->advice.count; i++)
+        saved += view->advice.items[i].seconds;
+    const phrase steady = say_value(view->steady.total, "s");
+    if (view->advice.count > 0)
+        conclude(view, TONE_DOUBTFUL, "Advice",
+                 text_format("%sAbout %s of the steady state's %s could be saved.",
+                             view->uses_gpu ? "" : "No GPU work was recorded. ",
+                             say_value(fmin(saved, view->steady.total), "s").text, steady.text)
+                     .text);
+    else if (untraced)
+        conclude(view, TONE_BAD, "No verdict",
+                 "The program uses a GPU, but its work there was not recorded.");
+    else if (!has_evidence || !(view->steady.total >= SHORTEST_JUDGED))
+        conclude(view, TONE_BAD, "No verdict",
+                 text_format("Too little was recorded to judge: %s of steady state%s.", steady.text,
+                             view->uses_gpu ? ""
+                             : has_evidence ? ", with no GPU work"
+                                            : ", with no GPU work and no samples of the host")
+                     .text);
+    else
+        judge_faultless(view);
+}
+
+bool profile_view_create(const results *source, profile_view *made) {
+    *made = (profile_view){.frame.source = source, .memory = &made->frame.memory};
+    const size_t passed_over = merge_profile(&made->frame, &made->unmeasured);
+    if (made->frame.runs.count == 0)
+        return false;
+    made->ranks = (double)made->frame.runs.count;
+    describe_job(made);
+    add_time(made);
+    add_advice(made);
+    add_gpu_sheets(made);
+    add_host_sheets(made);
+    add_range_sheets(made);
+    add_resources(made);
+    add_run_findings(&made->frame);
+    judge(made, note_unmeasured(made));
+    add_notes(made, passed_over);
+    return true;
+}
+
+void profile_view_destroy(profile_view *made) {
+    analysis_destroy(&made->frame);
+}
