@@ -28,7 +28,7 @@ static void forked(void) {
     if (!inherited)
         return;
     const int error = errno;
-    before_ending = NULL;
+    hr_trace_before_ending(NULL);
     names_forked();
     CALL_PARTS(forked);
     spool_file *own = file_create(inherited);

@@ -168,11 +168,8 @@ class Watch(ProgramTest):
             if "recent" not in name:
                 os.utime(self.spool / name, (0, 0))
         # A live one may be as old.
-        self.watch(
-            "sh",
-            "-c",
-            f'touch -d 2001-01-01 "$HEADROOM_TRACE_SPOOL"; "{WATCH}" inner -- true; "{WATCHED}" count 7',
-        )
+        age = 'touch -d 2001-01-01 "$HEADROOM_TRACE_SPOOL"'
+        self.watch("sh", "-c", f'{age}; "{WATCH}" inner -- true; "{WATCHED}" count 7')
         self.assertEqual(list(self.serials().values()), [list(range(7))])
         self.assertEqual(
             {p.name for p in self.spool.iterdir()}, {"headroom-spool-recent", "another"}
