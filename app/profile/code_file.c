@@ -65,12 +65,11 @@ static Elf *open_vdso(pool *memory) {
 }
 
 void code_file_open(code_file *file, pool *memory, const char *path, uint64_t inode, time_t since) {
-    struct stat status = {0};
     elf_version(EV_CURRENT);
     *file = (code_file){.memory = memory, .path = path};
-    file->elf = strcmp(path, VDSO_PATH) == 0 ? open_vdso(memory) : open_elf(path, &status);
+    file->elf = strcmp(path, VDSO_PATH) == 0 ? open_vdso(memory) : open_elf(path, &file->status);
     /* Inodes alone would not do: a layered file system may show two for one file. */
-    if (file->elf && status.st_ino != inode && status.st_ctime >= since) {
+    if (file->elf && file->status.st_ino != inode && file->status.st_ctime >= since) {
         elf_end(file->elf);
         file->elf = NULL;
     }
@@ -83,6 +82,12 @@ void code_file_close(code_file *file) {
     elf_end(file->debug_elf);
     elf_end(file->elf);
     *file = (code_file){0};
+}
+
+bool code_file_changed(const code_file *file) {
+    struct stat now;
+    return file->elf && stat(file->path, &now) == 0 && now.st_ino == file->status.st_ino &&
+           memcmp(&now.st_mtim, &file->status.st_mtim, sizeof now.st_mtim) != 0;
 }
 
 uint64_t code_file_address(const code_file *file, uint64_t offset) {

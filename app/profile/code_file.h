@@ -8,6 +8,7 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <time.h>
 
 typedef struct code_range {
@@ -26,6 +27,7 @@ typedef struct code_file {
     pool *memory;
     const char *path;
     Elf *elf; /* NULL if the file could not be read; all below then finds nothing */
+    struct stat status;
     Elf *debug_elf;
     Dwarf *dwarf;
     Dwarf_CFI *unwind_table;
@@ -37,6 +39,9 @@ typedef struct code_file {
  * and is no longer the `inode` that was mapped. */
 void code_file_open(code_file *file, pool *memory, const char *path, uint64_t inode, time_t since);
 void code_file_close(code_file *file);
+
+/* Whether it has been written over in place. If so, it is only fit to be closed. */
+bool code_file_changed(const code_file *file);
 
 /* The address at which that byte of the file is meant to be loaded. */
 uint64_t code_file_address(const code_file *file, uint64_t offset);

@@ -32,6 +32,12 @@ void places_trim(place_table *table) {
         forget_places(table);
 }
 
+void places_check_files(place_table *table) {
+    for (size_t k = 0; k < table->files.count; k++)
+        if (!table->files.items[k]->library && code_file_changed(&table->files.items[k]->code))
+            places_destroy(table);
+}
+
 known_file *places_file(place_table *table, const char *path, uint64_t inode) {
     pool *memory = &table->file_memory;
     path = pool_text(memory, path);

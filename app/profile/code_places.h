@@ -40,6 +40,9 @@ void places_destroy(place_table *table);
 /* Forgets what it holds if that has grown large. Until then, files and places stay valid. */
 void places_trim(place_table *table);
 
+/* Forgets it all if one of the user's files has been written over. */
+void places_check_files(place_table *table);
+
 known_file *places_file(place_table *table, const char *path, uint64_t inode);
 code_place *places_find(place_table *table, known_file *file, uint64_t offset);
 

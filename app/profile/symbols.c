@@ -42,6 +42,7 @@ void symbols_destroy(symbols *known) {
 }
 
 process_symbols *symbols_open_process(symbols *known, int32_t pid, const module_log *log) {
+    places_check_files(&known->places);
     process_symbols *process = calloc(1, sizeof *process);
     if (process)
         *process = (process_symbols){.known = known, .pid = pid, .noted = log};

@@ -218,33 +218,27 @@ static void process_began(void) {
     accounted = 0;
     /* Numbered now, because the process may end in a signal handler. */
     unsampled_name = hr_trace_name("seconds of CPU time that could not be sampled", 0);
-    gave_up_name = hr_trace_name(
-        "The program uses SIGURG itself, so its host time was not sampled from then on.", 0);
+    gave_up_name =
+        hr_trace_name("seconds of CPU time in programs that use the sampler's signal, SIGURG", 0);
     if (!has_signal && !gave_up)
         gave_up = !(has_signal = signal_claim(on_signal));
 }
 
-static void send_notice(notice_type type, uint32_t name, double amount) {
-    const int64_t now = trace_now();
-    const trace_event event = {.kind = EVENT_NOTICE,
-                               .type = (uint8_t)type,
-                               .device = ON_HOST,
-                               .start = now,
-                               .end = now,
-                               .name = name,
-                               .amount = amount};
-    hr_trace_send(&event);
-}
-
-/* A little is always missed, after each thread's last sample. */
+/* A little is always missed, after each thread's last sample. And mpirun, which takes the signal
+ * to pass it on, is not worth a word unless it ran for long. */
 static void process_ending(void) {
     const int64_t used = read_clock(CLOCK_PROCESS_CPUTIME_ID) - began_at, missed = used - accounted;
-    if (missed < 10 * PERIOD || missed < used / 20)
+    if (missed < (gave_up ? 60 : 10) * PERIOD || missed < used / 20)
         return;
     accounted += missed;
-    send_notice(NOTICE_DROPPED, unsampled_name, (double)missed * 1e-9);
-    if (gave_up)
-        send_notice(NOTICE_WARNING, gave_up_name, 0);
+    const int64_t now = trace_now();
+    hr_trace_send(&(trace_event){.kind = EVENT_NOTICE,
+                                 .type = NOTICE_DROPPED,
+                                 .device = ON_HOST,
+                                 .start = now,
+                                 .end = now,
+                                 .name = gave_up ? gave_up_name : unsampled_name,
+                                 .amount = (double)missed * 1e-9});
 }
 
 const trace_part sampler_part = {.process_began = process_began,

@@ -14,7 +14,7 @@ from harness import BUILD, SOURCE, ProgramTest, parse_lines
 PROGRAMS = Path(__file__).parent / "sampled"
 WATCH = BUILD / "tests" / "watch_events"
 COMPILERS = {".c": "cc", ".cpp": "c++", ".f90": "gfortran", ".cu": "nvcc"}
-UNSAMPLED = "seconds of CPU time that could not be sampled"
+UNSAMPLED = "seconds of CPU time"
 
 
 def place(source, mark):
@@ -65,7 +65,7 @@ class StackTest(ProgramTest):
             self.assertAlmostEqual(sums[name], seconds, delta=0.06, msg=f"{name} in {sums}")
 
     def unsampled(self):
-        return sum(e["amount"] for e in self.of_kind("notice") if e["name"] == UNSAMPLED)
+        return sum(e["amount"] for e in self.of_kind("notice") if e["name"].startswith(UNSAMPLED))
 
 
 class Shares(StackTest):
@@ -143,6 +143,12 @@ class Shares(StackTest):
             os.kill(recorder, signal.SIGCONT)
         self.events = parse_lines((self.folder / "events").read_text())
         self.assert_seconds("name", {"first": 0.4, "second": 0.2})
+
+    def test_library_that_is_overwritten_between_processes(self):
+        first, second, _ = self.build_plugins()
+        script = '"$1" plugins "$2"; sleep 1; cat "$3" > "$2"; "$1" plugins "$2"'
+        self.watch("sh", "-c", script, "sh", self.build_shares(), first, second)
+        self.assert_seconds("name", {"first": 0.2, "second": 0.2})
 
     def test_cxx(self):
         for flags in ((), ("-g",)):
