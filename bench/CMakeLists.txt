@@ -16,6 +16,9 @@ endif()
 add_executable(trace_core trace_core.c)
 target_link_libraries(trace_core PRIVATE headroom_trace Threads::Threads)
 
+add_executable(profile_samples profile_samples.c)
+target_include_directories(profile_samples PRIVATE ../trace)
+
 add_executable(halo_setup halo_setup.c)
 target_link_libraries(halo_setup PRIVATE headroom_app)
 

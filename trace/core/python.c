@@ -29,26 +29,15 @@ static void find_python(void) {
     dlerror();
 }
 
-/* A dump makes ten system calls a frame. After a first allowance, they get 0.5% of the time. */
-static bool affordable(int64_t now, int64_t cost) {
-    enum { ALLOWANCE = 50000000, SHARE = 200 };
-    static _Atomic int64_t paid_until;
-    const int64_t earliest = now - (int64_t)ALLOWANCE * SHARE, paid = paid_until;
-    paid_until = (paid > earliest ? paid : earliest) + cost * SHARE;
-    return paid <= now;
-}
-
 size_t python_traceback(char *text, size_t room) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_python);
     void *thread = dump && this_thread && initialized && initialized() ? this_thread() : NULL;
-    const int64_t start = trace_now();
-    const int file = thread && affordable(start, 0) ? memfd_create("traceback", MFD_CLOEXEC) : -1;
+    const int file = thread ? memfd_create("traceback", MFD_CLOEXEC) : -1;
     if (file < 0)
         return 0;
     dump(file, thread);
     const ssize_t bytes = pread(file, text, room, 0);
     close(file);
-    affordable(start, trace_now() - start);
     return bytes > 0 ? (size_t)bytes : 0;
 }
