@@ -58,7 +58,7 @@ bool is_library_file(const char *path) {
 bool is_library_entry(const char *symbol) {
     static const char *const entries[] = {
         "@(hr_|MPI_|PMPI_)*", "@(cublas|cudnn|cufft|curand|cusolver|cusparse|nccl)[A-Z]*"};
-    return MATCHES(symbol, entries);
+    return MATCHES(symbol, entries) && !kernel_of_variant(symbol);
 }
 
 bool is_launch_stub(const char *symbol) {

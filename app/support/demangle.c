@@ -53,9 +53,19 @@ static size_t stem_length(const char *symbol) {
     return length;
 }
 
+const char *kernel_of_variant(const char *symbol) {
+    static const char *const marks[] = {"hr_baseline_", "hr_avx2_", "hr_avx512_", "hr_debug_"};
+    for (size_t k = 0; k < COUNT_OF(marks); k++)
+        if (strncmp(symbol, marks[k], strlen(marks[k])) == 0)
+            return symbol + strlen(marks[k]);
+    return NULL;
+}
+
 char *demangle_function(const char *symbol) {
     if (strncmp(symbol, ".omp_outlined.", strlen(".omp_outlined.")) == 0)
         return strdup(UNNAMED_OPENMP_REGION);
+    const char *kernel = kernel_of_variant(symbol);
+    symbol = kernel ? kernel : symbol;
     char *stem = strndup(symbol, stem_length(symbol));
     if (!stem)
         return NULL;

@@ -11,6 +11,7 @@ static void functions_are_named_as_written(void **state) {
         {".omp_outlined..3", UNNAMED_OPENMP_REGION},
         {"__flow_MOD_advect._omp_fn.0", "flow::advect"},
         {"_QMflowPadvect", "flow::advect"},
+        {"hr_avx512_axpy", "axpy"},
         {"dgemm_", "dgemm"},
         {"contained.12", "contained"},
         {"MAIN__", "MAIN"},
