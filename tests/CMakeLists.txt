@@ -112,8 +112,11 @@ if(HEADROOM_HAVE_MPI)
 endif()
 
 # These save a profile's events, and give them to the ledger again.
-add_executable(capture_events EXCLUDE_FROM_ALL app/profile/capture_events.c)
-target_link_libraries(capture_events PRIVATE headroom_app)
+foreach(program capture_events replay_events)
+  add_executable(${program} app/profile/${program}.c)
+  target_link_libraries(${program} PRIVATE headroom_app)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endforeach()
 
 # It finds the layers as the program does, in ../lib.
 add_executable(watch_events app/profile/watch_events.c)

@@ -11,8 +11,8 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&survey_command, &devices_command, &probe_command,
-                                          &workload_command, &report_command};
+static const command *const commands[] = {&survey_command,   &devices_command, &probe_command,
+                                          &workload_command, &profile_command, &report_command};
 
 static const option_spec general_options[] = {
     {"color", "WHEN", "auto, always or never; auto heeds NO_COLOR"},

@@ -46,17 +46,22 @@ static json_t *placement_to_json(const machine *node) {
     return placement;
 }
 
-static void put_gpu(json_t *object, const machine *node, const target *gpu) {
-    const hr_gpu_facts *facts = hr_gpu_facts_of(gpu->device);
-    const struct hwloc_obj *place = machine_place_of(node, gpu->info.pci_address);
+void context_put_card(json_t *object, const machine *node, const char *pci_address,
+                      const unsigned char uuid[16], int driver_version) {
+    const struct hwloc_obj *place = machine_place_of(node, pci_address);
     const phrase driver = nvml_driver_version();
-    json_put_text(object, "pci", gpu->info.pci_address);
-    json_put_text(object, "uuid", nvml_uuid_text(facts->uuid).text);
+    json_put_text(object, "pci", pci_address);
+    json_put_text(object, "uuid", nvml_uuid_text(uuid).text);
     json_put_text(object, "numa", place ? bitmap_text(place->nodeset).text : NULL);
     json_put_text(object, "driver",
                   text_format("%s%sCUDA %d.%d", driver.text, *driver.text ? ", " : "",
-                              facts->driver_version / 1000, facts->driver_version % 1000 / 10)
+                              driver_version / 1000, driver_version % 1000 / 10)
                       .text);
+}
+
+static void put_gpu(json_t *object, const machine *node, const target *gpu) {
+    const hr_gpu_facts *facts = hr_gpu_facts_of(gpu->device);
+    context_put_card(object, node, gpu->info.pci_address, facts->uuid, facts->driver_version);
     json_put_text(object, "code", gpu->from_ptx ? "ptx" : "native");
     json_put_number(object, "max_clock", gpu->hardware.max_clock_hz);
     json_t *link = json_object();
@@ -133,19 +138,24 @@ static json_t *warnings_to_json(const machine *node, const target_list *targets)
     return warnings;
 }
 
-json_t *context_line(const machine *node, const target_list *targets) {
-    const time_t now = time(NULL);
+json_t *context_line_of(const machine *node, time_t start, json_t *devices, json_t *warnings) {
     struct tm utc;
     char when[32];
-    strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    json_t *devices = json_array();
-    for (size_t i = 0; i < targets->count; i++)
-        json_array_append_new(devices, target_to_json(node, &targets->items[i]));
+    strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&start, &utc));
     json_t *context = json_pack(
         "{s:o, s:s, s:o, s:i, s:o, s:o, s:o, s:o}", "command", command_to_json(), "time", when,
         "host", json_from_text(job_get()->host), "rank", job_get()->rank, "build", build_to_json(),
         "machine", machine_to_json(node), "placement", placement_to_json(node), "devices", devices);
-    json_put_filled(context, "unavailable", json_incref(targets->unavailable));
-    json_put_filled(context, "warnings", warnings_to_json(node, targets));
+    json_put_filled(context, "warnings", warnings);
     return json_pack("{s:i, s:o}", "schema", RESULTS_SCHEMA, "context", context);
+}
+
+json_t *context_line(const machine *node, const target_list *targets) {
+    json_t *devices = json_array();
+    for (size_t i = 0; i < targets->count; i++)
+        json_array_append_new(devices, target_to_json(node, &targets->items[i]));
+    json_t *line = context_line_of(node, time(NULL), devices, warnings_to_json(node, targets));
+    json_put_filled(json_object_get(line, "context"), "unavailable",
+                    json_incref(targets->unavailable));
+    return line;
 }

@@ -18,7 +18,10 @@ void ledger_begin(void *books, int64_t start);
 void ledger_event(void *books, const watched_process *process, const trace_event *event);
 void ledger_process_ended(void *books, const watched_process *process);
 
-/* For each rank: its context line, its records and its run.duration. */
+/* For each rank: its context line, its records and its run.duration. No event may follow. */
 outcome ledger_write(ledger *books, const watch_result *result, sink *lines);
+
+/* The loss to imbalance, from the records of all ranks. A new reference, or NULL for no loss. */
+json_t *ledger_imbalance(const results *merged);
 
 #endif

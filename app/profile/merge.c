@@ -1,6 +1,7 @@
 #include "profile/merge.h"
 
 #include "measure/job.h"
+#include "profile/ledger.h"
 #include "profile/timeline.h"
 #include "results/record.h"
 #include "support/output_file.h"
@@ -63,6 +64,23 @@ static outcome copy_results(const char *from, const char *to, output_file *file)
     return output_commit(file);
 }
 
+/* The line is read back from the file, as all the others were. */
+static outcome add_imbalance(const char *path, results *merged) {
+    json_t *loss = ledger_imbalance(merged);
+    if (!loss)
+        return OUTCOME_OK;
+    FILE *file = fopen(path, "r+e");
+    const long end = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    outcome result = end >= 0 ? write_line(file, json_incref(loss)) : OUTCOME_OK;
+    if (end < 0 || fseek(file, end, SEEK_SET) != 0)
+        result = FAIL(OUTCOME_FAILED, "cannot write %s: %s", path, strerror(errno));
+    result = result ? result : results_read_stream(merged, file, path);
+    if (file)
+        fclose(file);
+    json_decref(loss);
+    return result;
+}
+
 static outcome merge(parts *all, const char *copy, results *merged, output_file *file) {
     const char *path = parts_output(all, "results.jsonl");
     uint64_t dropped = 0;
@@ -72,6 +90,7 @@ static outcome merge(parts *all, const char *copy, results *merged, output_file 
     TRY(join_results(all, dropped, file));
     parts_remove(all);
     TRY(results_read_path(merged, path));
+    TRY(add_imbalance(path, merged));
     return copy ? copy_results(path, copy, file) : OUTCOME_OK;
 }
 
