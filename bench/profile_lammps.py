@@ -75,7 +75,9 @@ def main() -> None:
             profiled.append(loop_seconds(log))
         show(log, out / "results.jsonl")
     for label, times in (("alone", alone), ("profiled", profiled)):
-        print(f"loop {label}: {statistics.median(times):.3f} s, {min(times):.3f} to {max(times):.3f}")
+        print(
+            f"loop {label}: {statistics.median(times):.3f} s, {min(times):.3f} to {max(times):.3f}"
+        )
     print(f"overhead: {statistics.median(profiled) / statistics.median(alone) - 1:+.1%}")
 
 

@@ -9,7 +9,7 @@
 enum { SECONDS = 5, SHORTEST_GAP = 500, LONGEST_GAP = 200000 /* beyond it, another task ran */ };
 
 int main(void) {
-    volatile char depth[32 << 10] = {0}; /* so that each sample copies all that it may */
+    volatile unsigned char depth[32 << 10] = {0}; /* so that each sample copies all that it may */
     const int64_t start = trace_now();
     int64_t lost = depth[0], last = start;
     while (last - start < SECONDS * INT64_C(1000000000)) {

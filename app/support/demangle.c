@@ -54,7 +54,8 @@ static size_t stem_length(const char *symbol) {
 }
 
 const char *kernel_of_variant(const char *symbol) {
-    static const char *const marks[] = {"hr_baseline_", "hr_avx2_", "hr_avx512_", "hr_debug_"};
+    static const char *const marks[] = {"hr_baseline_", "hr_avx2_", "hr_avx512_", "hr_debug_",
+                                        "hr_body_"};
     for (size_t k = 0; k < COUNT_OF(marks); k++)
         if (strncmp(symbol, marks[k], strlen(marks[k])) == 0)
             return symbol + strlen(marks[k]);
@@ -111,7 +112,7 @@ static shortened outline(const char *name, int levels) {
     bool called = false;
     for (size_t length; *name; name += length) {
         length = unit_length(name);
-        const char sign = length == 1 ? *name : '\0';
+        const int sign = length == 1 ? (unsigned char)*name : 0;
         angles -= sign == '>' && !rounds && angles;
         rounds += sign == '(';
         const bool outside = !angles && !rounds;

@@ -10,7 +10,8 @@
 /* A C++ symbol as it was declared, for the caller to free. NULL for any other text. */
 char *demangle(const char *symbol);
 
-/* "axpy" for hr_avx2_axpy, a CPU variant of a portable kernel. NULL for other symbols. */
+/* "axpy" for hr_avx2_axpy, a CPU variant or the body of a portable kernel. NULL for other symbols.
+ */
 const char *kernel_of_variant(const char *symbol);
 
 /* A host function's symbol in C, C++ or Fortran. The copies that a compiler makes of a function,

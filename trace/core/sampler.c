@@ -221,7 +221,8 @@ static void process_began(void) {
     gave_up_name =
         hr_trace_name("seconds of CPU time in programs that use the sampler's signal, SIGURG", 0);
     if (!has_signal && !gave_up)
-        gave_up = !(has_signal = signal_claim(on_signal));
+        has_signal = signal_claim(on_signal);
+    gave_up = !has_signal;
 }
 
 /* A little is always missed, after each thread's last sample. And mpirun, which takes the signal
