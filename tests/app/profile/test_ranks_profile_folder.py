@@ -143,7 +143,8 @@ class Folder(ProgramTest):
         os.mkfifo(self.folder / "errors")
         profile = ["sh", "-c", 'exec "$@" 2>errors', "-", HEADROOM, "profile", "--"]
         command = [*mpirun(2), *profile, "sh", "-c", script]
-        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL) as job:
+        quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+        with subprocess.Popen(command, cwd=self.folder, **quiet) as job:
             errors = (self.folder / "errors").read_text()
         self.assertNotEqual(job.returncode, 0)
         self.assert_whole(2, errors)
