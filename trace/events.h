@@ -80,7 +80,8 @@ enum event_flags {
     FLAG_PAGEABLE = 2, /* a copy whose host side is not pinned */
     FLAG_IN_GRAPH = 4, /* GPU work that a graph launched */
     FLAG_REPLAYED = 8, /* a launch call that read counters: its time, and its kernel's, are ours */
-    FLAG_COLLECTIVE = 16 /* an MPI function that all ranks call */
+    FLAG_COLLECTIVE = 16, /* an MPI function that all ranks call */
+    FLAG_IN_PLACE = 32    /* a count with the caches as the program left them; others are cold */
 };
 
 enum { ON_HOST = 255, MAX_TRACED_DEVICES = 32 };

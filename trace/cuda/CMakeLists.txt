@@ -13,7 +13,7 @@ set_source_files_properties(library.c PROPERTIES COMPILE_DEFINITIONS
   "CUPTI_FOLDER=\"${cupti_folder}\";CUPTI_FILE=\"libcupti.so.${cuda_major}\"")
 
 add_library(headroom_trace_cuda MODULE injection.c activity.c calls.c call_table.c sites.c
-            fingerprint.c replay.c)
+            fingerprint.c replay.c turns.c)
 target_link_libraries(headroom_trace_cuda PRIVATE headroom_counters headroom_trace Threads::Threads)
 # Its thread and its callbacks must outlast a dlclose.
 target_link_options(headroom_trace_cuda PRIVATE -Wl,-z,nodelete)

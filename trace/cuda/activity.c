@@ -285,7 +285,7 @@ void activity_watch_paging(void) {
         wanted[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
             .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
             .kind = kinds[i],
-            .enable = 1};
+            .enable = !getenv("EXP_MASK") || (getenv("EXP_MASK")[i] == '1')}; // EXP
     if (!cupti_ok(cupti.ActivityConfigureUnifiedMemoryCounter(wanted, KINDS), what) ||
         !cupti_ok(cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), what))
         layer_report(NOTICE_WARNING, "the paging of managed memory was not recorded");

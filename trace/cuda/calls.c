@@ -50,21 +50,25 @@ static uint64_t kernel_of(call_form form, const void *parameters) {
                                : (uintptr_t)((const cuLaunchKernelEx_params *)parameters)->f;
 }
 
-static uint64_t mix_sizes(uint64_t hash, unsigned x, unsigned y, unsigned z) {
-    return layer_mix(layer_mix(layer_mix(hash, x), y), z);
-}
-
-/* The grid and the block as one number, which is not 0. */
-static uint64_t shape_of(call_form form, const void *parameters) {
+static bool describe_launch(call_form form, const void *parameters, kernel_launch *launch) {
     if (form == FORM_LAUNCH) {
         const cuLaunchKernel_params *p = parameters;
-        return 1 | mix_sizes(mix_sizes(0, p->gridDimX, p->gridDimY, p->gridDimZ), p->blockDimX,
-                             p->blockDimY, p->blockDimZ);
+        *launch = (kernel_launch){p->f,
+                                  p->hStream,
+                                  {p->gridDimX, p->gridDimY, p->gridDimZ},
+                                  {p->blockDimX, p->blockDimY, p->blockDimZ},
+                                  p->sharedMemBytes};
+        return true;
     }
-    const CUlaunchConfig *c = ((const cuLaunchKernelEx_params *)parameters)->config;
-    return !c ? 0
-              : 1 | mix_sizes(mix_sizes(0, c->gridDimX, c->gridDimY, c->gridDimZ), c->blockDimX,
-                              c->blockDimY, c->blockDimZ);
+    const cuLaunchKernelEx_params *p = parameters;
+    const CUlaunchConfig *c = form == FORM_LAUNCH_CONFIG ? p->config : NULL;
+    if (c)
+        *launch = (kernel_launch){p->f,
+                                  c->hStream,
+                                  {c->gridDimX, c->gridDimY, c->gridDimZ},
+                                  {c->blockDimX, c->blockDimY, c->blockDimZ},
+                                  c->sharedMemBytes};
+    return c != NULL;
 }
 
 static bool is_launch(const call_kind *kind) {
@@ -80,12 +84,14 @@ static void enter(const call_kind *kind, const CUpti_CallbackData *call) {
     if (kind->form == FORM_NEW_CONTEXT)
         pthread_once(&first_context, activity_watch_paging);
     if (counting && is_launch(kind)) {
-        const bool may = kind->type == CALL_LAUNCH && current.recorded && captures == 0;
+        kernel_launch launch = {0};
+        const bool may = current.recorded && captures == 0 &&
+                         describe_launch(kind->form, call->functionParams, &launch);
         hr_trace_thread.state = IN_PROFILER;
         if (getenv("EXP_GRAPH") && kind->type == CALL_GRAPH_LAUNCH)
-            replay_before(call, 1);
+            replay_before(call, &launch);
         else // EXP
-            replay_before(call, may ? shape_of(kind->form, call->functionParams) : 0);
+            replay_before(call, may ? &launch : NULL);
     }
     hr_trace_thread.state = current.state_before == IN_MPI ? IN_MPI : IN_DRIVER;
 }

@@ -10,13 +10,25 @@ const char *counters_failure(void) {
     return cupti_failure();
 }
 
+bool counts_amend(kernel_counts *all, const kernel_counts *in_place) {
+    /* A kernel that polls a barrier does not run quite the same instructions twice. */
+    const double ratio = in_place->of[COUNT_INSTRUCTIONS] / all->of[COUNT_INSTRUCTIONS];
+    if (!(ratio > 0.95 && ratio < 1.05))
+        return false;
+    for (count_kind kind = 0; kind < COUNT_KINDS; kind++)
+        if (metrics_reads_in_place(kind))
+            all->of[kind] = in_place->of[kind];
+    return true;
+}
+
 #ifdef HAVE_RANGE_PROFILER
 
 struct counters {
     CUcontext context;
-    metric_set metrics;
+    metric_set all, in_place;
     /* Only between begin and end, since one process at a time can hold a GPU's counters. */
     CUpti_RangeProfiler_Object *profiler;
+    metric_set *metrics;
     uint8_t *data;
     size_t data_bytes;
 };
@@ -42,7 +54,8 @@ static bool choose_for_device(counters *reader) {
         return cupti_fail("out of memory");
     const bool chosen =
         cupti_ok(cupti.ProfilerGetCounterAvailability(&offer), what) &&
-        metrics_choose(chip.pChipName, offer.pCounterAvailabilityImage, &reader->metrics);
+        metrics_choose(chip.pChipName, offer.pCounterAvailabilityImage, false, &reader->all) &&
+        metrics_choose(chip.pChipName, offer.pCounterAvailabilityImage, true, &reader->in_place);
     free(offer.pCounterAvailabilityImage);
     return chosen;
 }
@@ -75,7 +88,8 @@ void counters_close(counters *reader) {
     if (!reader)
         return;
     let_go(reader);
-    metrics_release(&reader->metrics);
+    metrics_release(&reader->all);
+    metrics_release(&reader->in_place);
     free(reader->data);
     free(reader);
 }
@@ -96,16 +110,16 @@ static bool clear_data(counters *reader) {
     CUpti_RangeProfiler_GetCounterDataSize_Params size = {
         .structSize = CUpti_RangeProfiler_GetCounterDataSize_Params_STRUCT_SIZE,
         .pRangeProfilerObject = reader->profiler,
-        .pMetricNames = reader->metrics.names,
-        .numMetrics = reader->metrics.count,
+        .pMetricNames = reader->metrics->names,
+        .numMetrics = reader->metrics->count,
         .maxNumOfRanges = MAX_COUNTED_KERNELS + 1,
         .maxNumRangeTreeNodes = MAX_COUNTED_KERNELS + 1};
-    if (!reader->data) {
-        if (!cupti_ok(cupti.RangeProfilerGetCounterDataSize(&size), what))
-            return false;
-        reader->data_bytes = size.counterDataSize;
-        reader->data = calloc(1, reader->data_bytes);
-    }
+    /* Asking for the size also prepares the profiler, so it is due each time. */
+    if (!cupti_ok(cupti.RangeProfilerGetCounterDataSize(&size), what))
+        return false;
+    free(reader->data);
+    reader->data_bytes = size.counterDataSize;
+    reader->data = calloc(1, reader->data_bytes);
     CUpti_RangeProfiler_CounterDataImage_Initialize_Params clear = {
         .structSize = CUpti_RangeProfiler_CounterDataImage_Initialize_Params_STRUCT_SIZE,
         .pRangeProfilerObject = reader->profiler,
@@ -119,8 +133,8 @@ static bool start(const counters *reader) {
     CUpti_RangeProfiler_SetConfig_Params config = {
         .structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
         .pRangeProfilerObject = reader->profiler,
-        .configSize = reader->metrics.schedule_bytes,
-        .pConfig = reader->metrics.schedule,
+        .configSize = reader->metrics->schedule_bytes,
+        .pConfig = reader->metrics->schedule,
         .counterDataImageSize = reader->data_bytes,
         .pCounterDataImage = reader->data,
         .range = CUPTI_AutoRange,
@@ -136,11 +150,20 @@ static bool start(const counters *reader) {
            cupti_ok(cupti.RangeProfilerStart(&go), "start the counters");
 }
 
-bool counters_begin(counters *reader) {
+static bool begin(counters *reader, metric_set *metrics) {
+    reader->metrics = metrics;
     if (take_hold(reader) && clear_data(reader) && start(reader))
         return true;
     let_go(reader);
     return false;
+}
+
+bool counters_begin(counters *reader) {
+    return begin(reader, &reader->all);
+}
+
+bool counters_begin_in_place(counters *reader) {
+    return begin(reader, &reader->in_place);
 }
 
 static bool stop(const counters *reader, size_t *kernels) {
@@ -171,16 +194,16 @@ static bool add_kernel(counters *reader, size_t index, double *sums) {
     double values[MAX_METRICS];
     CUpti_Profiler_Host_EvaluateToGpuValues_Params evaluate = {
         .structSize = CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,
-        .pHostObject = reader->metrics.host,
+        .pHostObject = reader->metrics->host,
         .pCounterDataImage = reader->data,
         .counterDataImageSize = reader->data_bytes,
         .rangeIndex = index,
-        .ppMetricNames = reader->metrics.names,
-        .numMetrics = reader->metrics.count,
+        .ppMetricNames = reader->metrics->names,
+        .numMetrics = reader->metrics->count,
         .pMetricValues = values};
     if (!cupti_ok(cupti.ProfilerHostEvaluateToGpuValues(&evaluate), "work out the counts"))
         return false;
-    for (size_t i = 0; i < reader->metrics.count; i++)
+    for (size_t i = 0; i < reader->metrics->count; i++)
         sums[i] += values[i];
     return true;
 }
@@ -194,7 +217,7 @@ bool counters_end(counters *reader, kernel_counts *sum) {
     for (size_t i = 0; read && i < kernels; i++)
         read = add_kernel(reader, i, sums);
     if (read)
-        *sum = metrics_to_counts(&reader->metrics, sums);
+        *sum = metrics_to_counts(reader->metrics, sums);
     return read;
 }
 
@@ -210,6 +233,10 @@ void counters_close(counters *reader) {
 }
 
 bool counters_begin(counters *reader) {
+    return reader != NULL;
+}
+
+bool counters_begin_in_place(counters *reader) {
     return reader != NULL;
 }
 

@@ -20,6 +20,13 @@ void counters_close(counters *reader);
 bool counters_begin(counters *reader);
 bool counters_end(counters *reader, kernel_counts *sum);
 
+/* Replay empties the caches. This instead runs each kernel once, with the caches as they are, and
+ * reads only its time, its instructions and its bytes from DRAM, L2 and L1. */
+bool counters_begin_in_place(counters *reader);
+
+/* Puts such a reading into a full one, if the two are of the same work by their instructions. */
+bool counts_amend(kernel_counts *all, const kernel_counts *in_place);
+
 /* Why the last call failed, as a sentence for the user. */
 const char *counters_failure(void);
 

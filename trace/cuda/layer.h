@@ -25,9 +25,7 @@ typedef enum call_form {
     FORM_LAUNCH_CONFIG, /* as cuLaunchKernelEx's */
     FORM_NEW_CONTEXT,
     FORM_CAPTURE_BEGIN,
-    FORM_CAPTURE_END,
-    FORM_MAP_NEW, /* cuMemCreate and cuMemRelease, of which CUPTI keeps no record */
-    FORM_MAP_FREE
+    FORM_CAPTURE_END
 } call_form;
 
 typedef struct call_kind {
@@ -37,6 +35,12 @@ typedef struct call_kind {
 
 /* For a function as CUPTI names it: "cuMemcpyHtoDAsync_v2_ptsz". */
 call_kind call_classify(const char *function);
+
+typedef struct kernel_launch {
+    CUfunction function;
+    CUstream stream;
+    uint32_t grid[3], block[3], shared_bytes;
+} kernel_launch;
 
 /* Asks for a callback from each driver function that is recorded. */
 bool calls_start(CUpti_SubscriberHandle subscriber);
@@ -51,9 +55,9 @@ void sites_send(const trace_event *call, uint64_t subject);
 /* A hash of a few spots of host memory, or 0 if it cannot be read or is not worth reading. */
 uint64_t fingerprint_of(uint64_t address, uint64_t bytes);
 
-/* With --counters, these two bracket every launch. `shape` is 0 for one that may not be replayed.
- * The second gives whether it was. */
-void replay_before(const CUpti_CallbackData *call, uint64_t shape);
+/* With --counters, these two bracket every launch. `launch` is NULL for one that may not be
+ * counted. The second gives whether the counters were on. */
+void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch);
 bool replay_after(const CUpti_CallbackData *call, bool launched);
 
 /* The context is about to be destroyed. */

@@ -8,38 +8,35 @@
 #include <cupti_target.h>
 #include <stdbool.h>
 
-#define EACH_TRACING_CALL(X)                                                                       \
-    X(GetResultString)                                                                             \
-    X(GetDeviceId)                                                                                 \
-    X(GetCallbackName) X(Subscribe) X(EnableCallback) X(ActivityRegisterTimestampCallback)         \
-        X(ActivityRegisterCallbacks) X(ActivityEnable) X(ActivityDisable)                          \
-            X(ActivityConfigureUnifiedMemoryCounter) X(ActivityGetNextRecord)                      \
-                X(ActivityGetNumDroppedRecords) X(ActivityFlushAll)
+/* clang-format off */
+#define EACH_TRACING_CALL(X) \
+    X(GetResultString) X(GetDeviceId) X(GetStreamIdEx) X(GetCallbackName) X(Subscribe) \
+    X(EnableCallback) X(ActivityRegisterTimestampCallback) X(ActivityRegisterCallbacks) \
+    X(ActivityEnable) X(ActivityConfigureUnifiedMemoryCounter) X(ActivityGetNextRecord) \
+    X(ActivityGetNumDroppedRecords) X(ActivityFlushAll)
 
-#define EACH_DRIVER_CALL(X)                                                                        \
-    X(DriverGetVersion)                                                                            \
-    X(DeviceGetAttribute)                                                                          \
-    X(DeviceGetName) X(DeviceGetPCIBusId) X(DeviceGetUuid_v2) X(DeviceTotalMem_v2)                 \
-        X(CtxGetCurrent) X(CtxSynchronize)
+#define EACH_DRIVER_CALL(X) \
+    X(DriverGetVersion) X(DeviceGetAttribute) X(DeviceGetName) X(DeviceGetPCIBusId) \
+    X(DeviceGetUuid_v2) X(DeviceTotalMem_v2) X(FuncGetAttribute) X(KernelGetAttribute) \
+    X(CtxGetCurrent) X(CtxSynchronize)
 
 /* The range profiler came with CUDA 12.6. */
 #if __has_include(<cupti_range_profiler.h>)
 #define HAVE_RANGE_PROFILER
 #include <cupti_profiler_host.h>
 #include <cupti_range_profiler.h>
-#define EACH_COUNTING_CALL(X)                                                                      \
-    X(ProfilerInitialize)                                                                          \
-    X(DeviceGetChipName)                                                                           \
-    X(ProfilerGetCounterAvailability) X(ProfilerHostInitialize) X(ProfilerHostDeinitialize)        \
-        X(ProfilerHostGetBaseMetrics) X(ProfilerHostConfigAddMetrics)                              \
-            X(ProfilerHostGetConfigImageSize) X(ProfilerHostGetConfigImage)                        \
-                X(ProfilerHostEvaluateToGpuValues) X(RangeProfilerEnable) X(RangeProfilerDisable)  \
-                    X(RangeProfilerGetCounterDataSize) X(RangeProfilerCounterDataImageInitialize)  \
-                        X(RangeProfilerSetConfig) X(RangeProfilerStart) X(RangeProfilerStop)       \
-                            X(RangeProfilerDecodeData) X(RangeProfilerGetCounterDataInfo)
+#define EACH_COUNTING_CALL(X) \
+    X(ProfilerInitialize) X(DeviceGetChipName) X(ProfilerGetCounterAvailability) \
+    X(ProfilerHostInitialize) X(ProfilerHostDeinitialize) X(ProfilerHostGetBaseMetrics) \
+    X(ProfilerHostConfigAddMetrics) X(ProfilerHostGetConfigImageSize) \
+    X(ProfilerHostGetConfigImage) X(ProfilerHostEvaluateToGpuValues) X(RangeProfilerEnable) \
+    X(RangeProfilerDisable) X(RangeProfilerGetCounterDataSize) \
+    X(RangeProfilerCounterDataImageInitialize) X(RangeProfilerSetConfig) X(RangeProfilerStart) \
+    X(RangeProfilerStop) X(RangeProfilerDecodeData) X(RangeProfilerGetCounterDataInfo)
 #else
 #define EACH_COUNTING_CALL(X)
 #endif
+/* clang-format on */
 
 #define CUPTI_MEMBER(name) __typeof__(cupti##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 #define DRIVER_MEMBER(name) __typeof__(cu##name) *name;   /* NOLINT(bugprone-macro-parentheses) */

@@ -9,11 +9,13 @@
 #define THREADS(class) "smsp__sass_thread_inst_executed_" class "_pred_on.sum"
 #define MATRIX(format) "sm__ops_path_tensor_src_" format ".sum"
 
-/* A count is the weighted sum of those of its metrics that the chip has. Each that is read from
- * patched code ("sass") takes a pass of its own, so they are few. Half-precision instructions work
- * on pairs. Nsight Compute's roofline weighs them all alike. */
+/* The bytes that the kernel sent to L2, which are not passed on. */
+enum { L2_WRITTEN = COUNT_KINDS };
+
+/* A count is the weighted sum of those of its metrics that the chip has. Half-precision
+ * instructions work on pairs. The weights are those of Nsight Compute's roofline. */
 static const struct term {
-    count_kind count;
+    int count;
     double weight;
     const char *metric;
     const char *unless; /* a metric that already holds this one */
@@ -46,6 +48,8 @@ static const struct term {
     {COUNT_L2_BYTES, 1, "lts__t_bytes.sum", NULL},
     {COUNT_L1_BYTES, 1, "l1tex__t_bytes.sum", NULL},
     {COUNT_SHARED_BYTES, 1, "smsp__sass_data_bytes_mem_shared.sum", NULL},
+    {L2_WRITTEN, 32, "lts__t_sectors_srcunit_tex.sum", NULL},
+    {L2_WRITTEN, -32, "lts__t_sectors_srcunit_tex_op_read.sum", NULL},
 };
 
 enum { TERM_COUNT = sizeof terms / sizeof *terms };
@@ -59,18 +63,31 @@ static size_t index_of(const metric_set *set, const char *metric) {
     return i;
 }
 
+bool metrics_reads_in_place(count_kind kind) {
+    return kind == COUNT_SECONDS || kind == COUNT_CYCLES || kind == COUNT_ACTIVE_CYCLES ||
+           kind == COUNT_INSTRUCTIONS || kind == COUNT_DRAM_READ_BYTES ||
+           kind == COUNT_DRAM_WRITE_BYTES || kind == COUNT_L2_BYTES || kind == COUNT_L1_BYTES;
+}
+
+static double sum_of(const metric_set *set, const double *values, int count) {
+    double sum = 0;
+    bool found = false;
+    for (const struct term *t = terms; t < terms + TERM_COUNT; t++) {
+        const size_t at = t->count == count ? index_of(set, t->metric) : set->count;
+        sum += at < set->count ? t->weight * values[at] : 0;
+        found |= at < set->count;
+    }
+    return found ? sum : NAN;
+}
+
 kernel_counts metrics_to_counts(const metric_set *set, const double *values) {
     kernel_counts counts;
     for (int kind = 0; kind < COUNT_KINDS; kind++)
-        counts.of[kind] = NAN;
-    bool begun[COUNT_KINDS] = {false};
-    for (const struct term *t = terms; t < terms + TERM_COUNT; t++) {
-        const size_t at = index_of(set, t->metric);
-        if (at == set->count)
-            continue;
-        counts.of[t->count] = (begun[t->count] ? counts.of[t->count] : 0) + t->weight * values[at];
-        begun[t->count] = true;
-    }
+        counts.of[kind] = sum_of(set, values, kind);
+    /* Restoring memory for a replay fills L2 with dirty lines, which the kernel then pushes out. */
+    const double written = sum_of(set, values, L2_WRITTEN);
+    if (written < counts.of[COUNT_DRAM_WRITE_BYTES])
+        counts.of[COUNT_DRAM_WRITE_BYTES] = written > 0 ? written : 0;
     return counts;
 }
 
@@ -85,7 +102,7 @@ static bool is_listed(const CUpti_Profiler_Host_GetBaseMetrics_Params *list, con
 }
 
 /* Asking for a metric that the chip lacks spoils the schedule for those that follow. */
-static bool list_metrics(metric_set *set) {
+static bool list_metrics(metric_set *set, bool in_place) {
     CUpti_Profiler_Host_GetBaseMetrics_Params list = {
         .structSize = CUpti_Profiler_Host_GetBaseMetrics_Params_STRUCT_SIZE,
         .pHostObject = set->host,
@@ -93,7 +110,8 @@ static bool list_metrics(metric_set *set) {
     if (!cupti_ok(cupti.ProfilerHostGetBaseMetrics(&list), "list the chip's counters"))
         return false;
     for (const struct term *t = terms; t < terms + TERM_COUNT; t++)
-        if (index_of(set, t->metric) == set->count && is_listed(&list, t->metric) &&
+        if ((!in_place || metrics_reads_in_place((count_kind)t->count)) &&
+            index_of(set, t->metric) == set->count && is_listed(&list, t->metric) &&
             !(t->unless && is_listed(&list, t->unless)))
             set->names[set->count++] = t->metric;
     return true;
@@ -123,7 +141,7 @@ static bool make_schedule(metric_set *set) {
                          : cupti_fail("out of memory");
 }
 
-bool metrics_choose(const char *chip, const uint8_t *available, metric_set *set) {
+bool metrics_choose(const char *chip, const uint8_t *available, bool in_place, metric_set *set) {
     *set = (metric_set){0};
     CUpti_Profiler_Host_Initialize_Params start = {
         .structSize = CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE,
@@ -133,7 +151,7 @@ bool metrics_choose(const char *chip, const uint8_t *available, metric_set *set)
     if (!cupti_ok(cupti.ProfilerHostInitialize(&start), "describe the chip's counters"))
         return false;
     set->host = start.pHostObject;
-    return list_metrics(set) && make_schedule(set);
+    return list_metrics(set, in_place) && make_schedule(set);
 }
 
 void metrics_release(metric_set *set) {

@@ -10,6 +10,9 @@
 
 enum { MAX_METRICS = 32 };
 
+/* Whether one pass can read it. */
+bool metrics_reads_in_place(count_kind kind);
+
 typedef struct metric_set {
     struct CUpti_Profiler_Host_Object *host;
     const char *names[MAX_METRICS];
@@ -19,8 +22,9 @@ typedef struct metric_set {
 } metric_set;
 
 /* `chip` is as CUPTI names it: "GH100". `available` is its image of the counters that the device
- * offers, or NULL for all. metrics_release is due either way. */
-bool metrics_choose(const char *chip, const uint8_t *available, metric_set *set);
+ * offers, or NULL for all. `in_place` takes only what one pass can read. metrics_release is due
+ * either way. */
+bool metrics_choose(const char *chip, const uint8_t *available, bool in_place, metric_set *set);
 void metrics_release(metric_set *set);
 
 /* `values` are in the order of the set's names. */

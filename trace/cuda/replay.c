@@ -1,6 +1,7 @@
-/* --counters: chooses a few launches of each kernel, and reads the GPU's counters around them. */
+/* --counters: reads the GPU's counters around the launches whose turn it is. */
 #include "cuda/counters.h"
 #include "cuda/layer.h"
+#include "cuda/turns.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -8,23 +9,12 @@
 #include <stdlib.h> //EXP
 #include <string.h>
 
-enum {
-    LAUNCHES_OF_SHAPE = 2, /* a shape is a kernel with one grid and block */
-    LAUNCHES_OF_KERNEL = 12,
-    TALLY_SLOTS = 1 << 14,
-    MAX_FAILURES = 3
-};
+enum { MAX_FAILURES = 3 };
 
 /* Every kernel launched during a reading would be counted in it. So a launch holds this for
  * reading, and one that is counted for writing. */
 static pthread_rwlock_t launching = PTHREAD_RWLOCK_INITIALIZER;
-
 static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
-static struct tally {
-    uint64_t key;
-    int counted;
-} tallies[TALLY_SLOTS];
-static size_t tally_count;
 
 static struct reader {
     CUcontext context;
@@ -35,37 +25,30 @@ static _Atomic int failures; /* in a row */
 static _Thread_local struct {
     struct reader *reader; /* NULL unless this launch is counted */
     uint32_t kernel;
+    kernel_launch launch;
+    shape *shape;
+    turn turn;
 } current;
-
-/* NULL once the table is half full. */
-static struct tally *tally_of(uint64_t key) {
-    size_t at = key % TALLY_SLOTS;
-    while (tallies[at].key != 0 && tallies[at].key != key)
-        at = (at + 1) % TALLY_SLOTS;
-    if (tallies[at].key == 0 && 2 * tally_count >= TALLY_SLOTS)
-        return NULL;
-    tally_count += tallies[at].key == 0;
-    tallies[at].key = key;
-    return &tallies[at];
-}
-
-static bool take_turn(uint32_t kernel, uint64_t shape) {
-    pthread_mutex_lock(&choosing);
-    struct tally *of_kernel = tally_of(layer_mix(1, kernel) | 1);
-    const bool room = of_kernel && of_kernel->counted < LAUNCHES_OF_KERNEL;
-    struct tally *of_shape = room ? tally_of(layer_mix(shape, kernel) | 1) : NULL;
-    const bool chosen = of_shape && of_shape->counted < LAUNCHES_OF_SHAPE;
-    if (chosen) {
-        of_kernel->counted++;
-        of_shape->counted++;
-    }
-    pthread_mutex_unlock(&choosing);
-    return chosen;
-}
 
 /* A kernel that talks to another GPU would hang if it ran twice. */
 static bool communicates(const char *symbol) {
     return strstr(symbol, "nccl") || strstr(symbol, "nvshmem");
+}
+
+static turn take_turn(const char *symbol, const kernel_launch *launch) {
+    if (launch && !launch->function)
+        symbol = "graph"; // EXP
+    if (!launch || !symbol || failures >= MAX_FAILURES || communicates(symbol))
+        return TURN_NONE;
+    uint64_t sizes = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sizes = layer_mix(layer_mix(sizes, launch->grid[axis]), launch->block[axis]);
+    current.kernel = hr_trace_name(symbol, 0);
+    current.launch = *launch;
+    pthread_mutex_lock(&choosing);
+    const turn taken = turns_take(current.kernel, sizes, &current.shape);
+    pthread_mutex_unlock(&choosing);
+    return taken;
 }
 
 static void give_up(int weight) {
@@ -87,68 +70,94 @@ static struct reader *reader_for(CUcontext context) {
     return found->counters ? found : NULL;
 }
 
-static bool begin_reading(CUcontext context) {
-    int64_t t0 = trace_now(); // EXP
-    current.reader = reader_for(context);
-    if (getenv("EXP_OFF"))
-        cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); // EXP
-    if (current.reader && !counters_begin(current.reader->counters)) {
-        give_up(1);
-        current.reader = NULL;
-    }
-    if (getenv("EXP_LOG"))
-        fprintf(stderr, "begin %.1f ms at %.1f\n", 1e-6 * (double)(trace_now() - t0),
-                1e-6 * (double)trace_now()); // EXP
-    return current.reader != NULL;
-}
-
-void replay_before(const CUpti_CallbackData *call, uint64_t shape) {
+void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch) {
     current.reader = NULL;
-    const char *symbol = getenv("EXP_GRAPH") && shape == 1 ? "graph" : // EXP
-                             shape && failures < MAX_FAILURES ? call->symbolName
-                                                              : NULL;
-    current.kernel = symbol && !communicates(symbol) ? hr_trace_name(symbol, 0) : 0;
+    current.turn = take_turn(launch ? call->symbolName : NULL, launch);
     /* Earlier work may need another thread's launch to finish, so it is waited for unlocked. */
-    if (current.kernel && take_turn(current.kernel, shape) &&
-        driver.CtxSynchronize() == CUDA_SUCCESS) {
-        pthread_rwlock_wrlock(&launching);
-        begin_reading(call->context);
-    } else {
+    if (current.turn == TURN_NONE || driver.CtxSynchronize() != CUDA_SUCCESS) {
         pthread_rwlock_rdlock(&launching);
+        return;
     }
+    pthread_rwlock_wrlock(&launching);
+    struct reader *reader = reader_for(call->context);
+    if (reader &&
+        (current.turn == TURN_REPLAY ? counters_begin : counters_begin_in_place)(reader->counters))
+        current.reader = reader;
+    else if (reader)
+        give_up(1);
 }
 
-static void send_counts(const kernel_counts *counts, uint32_t correlation) {
-    trace_event event = {.kind = EVENT_COUNT,
-                         .device = (uint8_t)(current.reader - readers),
-                         .name = current.kernel,
-                         .correlation = correlation};
-    event.start = event.end = trace_now();
-    for (event.type = 0; event.type < COUNT_KINDS; event.type++) {
-        event.amount = counts->of[event.type];
+/* The handle is either a function of one context, or a kernel of all. */
+static int attribute_of(CUfunction function, CUfunction_attribute attribute, CUdevice device) {
+    int value = 0;
+    if (driver.KernelGetAttribute(&value, attribute, (CUkernel)function, device) != CUDA_SUCCESS)
+        driver.FuncGetAttribute(&value, attribute, function);
+    return value;
+}
+
+/* CUPTI keeps no record of a kernel that it counts. */
+static void send_kernel(const CUpti_CallbackData *call, trace_event event, double seconds) {
+    const kernel_launch *launch = &current.launch;
+    event.kind = EVENT_KERNEL;
+    event.start = event.end - (int64_t)(1e9 * seconds);
+    cupti.GetStreamIdEx(call->context, launch->stream, strstr(call->functionName, "_ptsz") != NULL,
+                        &event.lane);
+    for (int axis = 0; axis < 3; axis++) {
+        event.kernel.grid[axis] = launch->grid[axis];
+        event.kernel.block[axis] = (uint16_t)launch->block[axis];
+    }
+    event.kernel.registers =
+        (uint16_t)attribute_of(launch->function, CU_FUNC_ATTRIBUTE_NUM_REGS, event.device);
+    event.kernel.shared_bytes =
+        launch->shared_bytes +
+        (uint32_t)attribute_of(launch->function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, event.device);
+    hr_trace_send(&event);
+}
+
+static void send_counts(trace_event event, kernel_counts counts) {
+    pthread_mutex_lock(&choosing);
+    const bool useful = turns_complete(current.shape, current.turn, &counts);
+    pthread_mutex_unlock(&choosing);
+    if (getenv("EXP_LOG"))
+        fprintf(stderr, "turn %d useful %d\n", current.turn, useful); // EXP
+    event.kind = EVENT_COUNT;
+    event.flags = current.turn == TURN_IN_PLACE ? FLAG_IN_PLACE : 0;
+    for (event.type = 0; useful && event.type < COUNT_KINDS; event.type++) {
+        event.amount = counts.of[event.type];
         if (isfinite(event.amount))
             hr_trace_send(&event);
     }
 }
 
-bool replay_after(const CUpti_CallbackData *call, bool launched) {
-    kernel_counts counts;
-    int64_t t0 = trace_now(); // EXP
-    if (current.reader && counters_end(current.reader->counters, &counts)) {
-        send_counts(&counts, call->correlationId);
+static void finish_reading(const CUpti_CallbackData *call, bool launched) {
+    kernel_counts counts = {0};
+    const bool read = counters_end(current.reader->counters, &counts);
+    if (!launched)
+        return;
+    const int64_t now = trace_now();
+    const trace_event event = {.device = (uint8_t)(current.reader - readers),
+                               .start = now,
+                               .end = now,
+                               .name = current.kernel,
+                               .correlation = call->correlationId};
+    if (current.launch.function) // EXP
+        send_kernel(call, event, isfinite(counts.of[COUNT_SECONDS]) ? counts.of[COUNT_SECONDS] : 0);
+    if (read) {
+        send_counts(event, counts);
         failures = 0;
-    } else if (current.reader && launched) {
+    } else {
         give_up(1);
     }
-    if (current.reader && getenv("EXP_OFF"))
-        cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL); // EXP
-    if (current.reader && getenv("EXP_LOG"))
-        fprintf(stderr, "end %.1f ms at %.1f\n", 1e-6 * (double)(trace_now() - t0),
-                1e-6 * (double)trace_now()); // EXP
+}
+
+bool replay_after(const CUpti_CallbackData *call, bool launched) {
+    if (current.reader)
+        finish_reading(call, launched);
     pthread_rwlock_unlock(&launching);
     return current.reader != NULL;
 }
 
+/* No thread may still be launching in that context, so its reader is idle. */
 void replay_forget(CUcontext context) {
     for (struct reader *r = readers; r < readers + MAX_TRACED_DEVICES; r++) {
         if (r->context != context)
