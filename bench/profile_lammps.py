@@ -49,10 +49,13 @@ def show(log: str, results: Path) -> None:
     for function in functions:
         totals[function["params"]["name"]] += function["value"]
     print("first function:", max(totals, key=lambda name: totals[name]))
+    loop = loop_seconds(log)
+    used = float(re.findall(r"^([\d.]+)% CPU use", log, re.MULTILINE)[0]) / 100
+    print(f"LAMMPS counts wall time, and the profile CPU time. The ranks had {used:.1%} of a core.")
     print(f"{'':8}{'LAMMPS':>18}{'profile':>18}")
     for section in SECTIONS:
-        both = (its_seconds(log, section), our_seconds(functions, section))
-        print(f"{section:8}" + "".join(f"{s:9.3f} s {s / loop_seconds(log):6.1%}" for s in both))
+        its, ours = its_seconds(log, section), our_seconds(functions, section)
+        print(f"{section:8}{its:9.3f} s {its / loop:6.1%}{ours:9.3f} s {ours / loop / used:6.1%}")
 
 
 def main() -> None:
