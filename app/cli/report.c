@@ -11,7 +11,7 @@
 static const option_spec report_options[] = {
     {"html", "FILE", "write the report as one self-contained page; - is standard output"},
     {"csv", "FILE", "write every record as a row of CSV; - is standard output"},
-    {"all", NULL, "also print the curves and the records that have no headline"},
+    {"all", NULL, "also print the curves, the other records, and all of a profile's rows"},
     {0},
 };
 

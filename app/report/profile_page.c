@@ -179,8 +179,7 @@ static void put_ranks(const page *to, const profile_view *view) {
 static void put_kernel_energy(const page *to, const breakdown *split) {
     if (split->rows.count == 0)
         return;
-    markup(to->out, "<h2>Kernels' energy by cause</h2><p class='aside'>Predicted for all launches, "
-                    "from each kernel's counts and the energy probe's model.</p>");
+    markup(to->out, "<h2>Kernels' energy by cause</h2><p class='aside'>%s</p>", split->legend);
     put_breakdown(to, split, true);
 }
 

@@ -4,6 +4,7 @@
 #include "report/page.h"
 #include "support/demangle.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_PINS = 8, WIDEST_LABEL = 28, MOST_CHARTS = 4 };
@@ -45,6 +46,11 @@ static bool is_drawn(const placing *own, const char *name) {
     return false;
 }
 
+/* A node's ranks share its CPUs' roofs. */
+static double sharers_of(const placing *own) {
+    return fmax(detail_of(own->work.items[0]->largest, "sharers"), 1);
+}
+
 static void add_roofs(profile_view *view, placing *own) {
     const merged_list roofs = merged_named(&view->frame, "profile.roof");
     for (size_t i = 0; i < roofs.count; i++) {
@@ -52,6 +58,7 @@ static void add_roofs(profile_view *view, placing *own) {
         if (!roof || !is_drawn(own, merged_param(roofs.items[i], "name")))
             continue;
         figure *named = memcpy(pool_alloc(view->memory, sizeof *roof), roof, sizeof *roof);
+        named->value /= sharers_of(own);
         named->roof = pool_text(view->memory, roof_title(roof).text);
         LIST_ADD(view->memory, own->device.figures, named);
     }

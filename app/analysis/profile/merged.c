@@ -170,6 +170,13 @@ double merged_detail(const merged *all, const char *key) {
     return sum;
 }
 
+double merged_list_detail(merged_list list, const char *key) {
+    double sum = 0;
+    for (size_t i = 0; i < list.count; i++)
+        sum += merged_detail(list.items[i], key);
+    return sum;
+}
+
 double merged_list_total(merged_list list) {
     double sum = 0;
     for (size_t i = 0; i < list.count; i++)

@@ -33,6 +33,7 @@ const figure *merged_of_rank(const merged *all, const figure *other);
 
 /* Sums over all ranks. A detail that is left out is 0, and so is everything of NULL. */
 double merged_detail(const merged *all, const char *key);
+double merged_list_detail(merged_list list, const char *key);
 double merged_list_total(merged_list list);
 
 /* "" if it has none. */

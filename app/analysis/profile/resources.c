@@ -1,10 +1,14 @@
 /* Peak memory, energy, and the limits that the profile was held against. */
 #include "analysis/profile/view.h"
 #include "analysis/wording.h"
+#include "profile/energy_model.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_DROPPED = 32 };
 
 static void add_fact(profile_view *view, const char *label, const char *text) {
     if (*text)
@@ -64,40 +68,33 @@ static void add_energy(profile_view *view) {
                                        same_text(device->kind, "cpu") ? "node's CPUs" : "GPU")
                                .text);
     }
-    if (total > 0)
-        add_fact(view, "Energy",
-                 text_format("%s%s.", say_value(total, "J").text,
-                             *steady.text
-                                 ? text_format("; the steady state takes %s", steady.text).text
-                                 : "")
-                     .text);
-}
-
-/* MOST_PARTS if there is no room for another. */
-static size_t part_named(breakdown *split, const char *name) {
-    size_t part = 0;
-    while (part < MOST_PARTS && split->names[part] && split->names[part] != name)
-        part++;
-    if (part < MOST_PARTS)
-        split->names[part] = name;
-    return part;
+    const char *missing = why_unmeasured(view, "profile.energy", view->uses_gpu);
+    if (*steady.text)
+        add_fact(view, "Energy", text_format("The steady state takes %s.", steady.text).text);
+    else if (missing)
+        add_fact(view, "Energy", pool_format(view->memory, "Not measured: %s.", missing));
 }
 
 static void add_kernel_energy(profile_view *view) {
+    static_assert((int)ENERGY_CAUSES <= (int)MOST_PARTS, "a breakdown has a part for each cause");
     const merged_list kernels = merged_named(&view->frame, "profile.kernel_energy");
-    view->kernel_energy.unit = "J";
+    const char *missing = why_unmeasured(view, "profile.kernel_energy", true);
+    breakdown *all = &view->kernel_energy;
+    all->unit = "J";
     for (size_t i = 0; i < kernels.count; i++) {
-        const fields *causes = kernels.items[i]->largest->details;
-        split_row split = {.label = merged_param(kernels.items[i], "name"),
-                           .total = kernels.items[i]->total};
-        for (const field *cause = causes->items; cause < causes->items + causes->count; cause++) {
-            const size_t part = part_named(&view->kernel_energy,
-                                           pool_text(view->memory, say_key(cause->name).text));
-            if (part < MOST_PARTS)
-                split.parts[part] = merged_detail(kernels.items[i], cause->name);
+        split_row split = {.label = merged_param(kernels.items[i], "name"), .total = kernels.items[i]->total};
+        for (size_t cause = 0; cause < ENERGY_CAUSES; cause++) {
+            split.parts[cause] = merged_detail(kernels.items[i], energy_cause_keys[cause]);
+            if (split.parts[cause] > 0)
+                all->names[cause] = pool_text(view->memory, say_key(energy_cause_keys[cause]).text);
         }
-        LIST_ADD(view->memory, view->kernel_energy.rows, split);
+        LIST_ADD(view->memory, all->rows, split);
     }
+    const double error = kernels.count > 0 ? detail_of(kernels.items[0]->largest, "model_error") : 0;
+    all->legend = pool_format(view->memory, "Predicted for all launches from each kernel's counts. Base is the cost of the time that it takes, and control that of integer and other instructions.%s",
+                              error > 0 ? text_format(" The model's mean error on other kernels was %s.", say_percent(error).text).text : "");
+    if (kernels.count == 0 && missing)
+        add_fact(view, "", pool_format(view->memory, "Kernels' energy was not predicted: %s.", missing));
 }
 
 static int by_title(const void *a, const void *b) {
@@ -145,13 +142,10 @@ static void add_roofs(profile_view *view) {
 
 static void add_dropped(profile_view *view) {
     const merged_list dropped = merged_named(&view->frame, "profile.dropped");
-    phrase all = {""};
-    for (size_t i = 0; i < dropped.count; i++)
-        all = say_joined(all.text, ", ",
-                         say_joined(say_number(dropped.items[i]->total).text, " ",
-                                    merged_param(dropped.items[i], "what"))
-                             .text);
-    add_fact(view, "Dropped", *all.text ? text_format("%s.", all.text).text : "");
+    const char *all = "";
+    for (size_t i = 0; i < dropped.count && i < MOST_DROPPED; i++)
+        all = pool_format(view->memory, "%s%s%s %.200s", all, i ? "; " : "", say_number(dropped.items[i]->total).text, merged_param(dropped.items[i], "what"));
+    add_fact(view, "Dropped", *all ? pool_format(view->memory, "%s.", all) : """);
 }
 
 void add_resources(profile_view *view) {
@@ -160,6 +154,9 @@ void add_resources(profile_view *view) {
     add_kernel_energy(view);
     add_roofs(view);
     add_dropped(view);
+    const double counting = merged_list_detail(merged_named(&view->frame, "profile.time"), "profiler");
+    if (counting > 0)
+        add_fact(view, "Counters", text_format("Reading them took %s, which the times leave out.", say_value(counting / view->ranks, "s").text).text);
     if (view->ranks > 1)
         add_fact(view, "Ranks", "Times are means over ranks. Counts, bytes and joules are totals.");
 }

@@ -59,26 +59,28 @@ static void add_finding(profile_view *view, tone weight, const char *text) {
     LIST_ADD(view->memory, view->frame.findings, ((finding){weight, text}));
 }
 
-/* Gives whether the GPU's work is missing. */
-static bool note_unmeasured(profile_view *view) {
+/* What losses and energy lack is said where they would stand. */
+static void note_unmeasured(profile_view *view) {
     static const char told = 0;
-    bool untraced = false;
     for (size_t i = 0; i < view->unmeasured.count; i++) {
         const figure *entry = view->unmeasured.items[i];
-        const bool of_gpu =
-            same_text(entry->name, "profile.kernel") || same_text(entry->name, "profile.busy");
-        const char *what = of_gpu ? "The GPU's work was not recorded"
-                           : same_text(entry->name, "profile.counts")
-                               ? "The GPU's counters were not read"
-                               : pool_format(view->memory, "%s is missing", entry->name);
         void **seen = POOL_SLOT(view->memory, &told, entry->name, entry->reason);
-        if (!*seen)
-            add_finding(view, TONE_DOUBTFUL,
-                        pool_format(view->memory, "%s: %s", what, entry->reason));
+        if (*seen || strstr(entry->name, "energy") || (same_text(entry->name, "profile.loss") && view->advice.count == 0))
+            continue;
         *seen = view;
-        untraced |= of_gpu;
+        add_finding(view, TONE_DOUBTFUL,
+                    pool_format(view->memory, "%s: %s", same_text(entry->name, "profile.counts") ? "The GPU's counters were not read"
+                                                        : same_text(entry->name, "profile.loss") ? "Some ranks were not judged" : entry->name, entry->reason));
     }
-    return untraced;
+}
+
+const char *why_unmeasured(const profile_view *view, const char *name, bool on_gpu) {
+    for (size_t i = 0; i < view->unmeasured.count; i++) {
+        const figure *entry = view->unmeasured.items[i];
+        if (same_text(entry->name, name) && !(on_gpu && same_text(entry->device->kind, "cpu")))
+            return entry->reason;
+    }
+    return NULL;
 }
 
 static void add_notes(profile_view *view, size_t passed_over) {
@@ -105,7 +107,7 @@ static const char *what_was_not_examined(profile_view *view) {
     const bool regions = view->sheets[SHEET_REGIONS].rows.count > 0;
     if (view->uses_gpu)
         return any_on_roofline(view, "profile.kernel") ? ""
-               : view->unmeasured.count > 0 || view->sheets[SHEET_RATES].rows.count > 0
+               : why_unmeasured(view, "profile.counts", false) || view->sheets[SHEET_RATES].rows.count > 0
                    ? " Kernels were not held against their roofs."
                    : " Kernels were not held against their roofs: add --counters.";
     return any_on_roofline(view, "profile.range") ? ""
@@ -168,7 +170,8 @@ static void judge_faultless(profile_view *view) {
                      .text);
 }
 
-static void judge(profile_view *view, bool untraced) {
+static void judge(profile_view *view) {
+    const char *unjudged = why_unmeasured(view, "profile.loss", false);
     const bool has_evidence = view->uses_gpu || view->sheets[SHEET_FUNCTIONS].rows.count > 0;
     double saved = 0;
     for (size_t i = 0; i < view->advice.count; i++)
@@ -180,9 +183,8 @@ static void judge(profile_view *view, bool untraced) {
                              view->uses_gpu ? "" : "No GPU work was recorded. ",
                              say_value(fmin(saved, view->steady.total), "s").text, steady.text)
                      .text);
-    else if (untraced)
-        conclude(view, TONE_BAD, "No verdict",
-                 "The program uses a GPU, but its work there was not recorded.");
+    else if (unjudged)
+        conclude(view, TONE_BAD, "No verdict", pool_format(view->memory, "Losses could not be worked out: %s.", unjudged));
     else if (!has_evidence || !(view->steady.total >= SHORTEST_JUDGED))
         conclude(view, TONE_BAD, "No verdict",
                  text_format("Too little was recorded to judge: %s of steady state%s.", steady.text,
@@ -208,7 +210,8 @@ bool profile_view_create(const results *source, profile_view *made) {
     add_range_sheets(made);
     add_resources(made);
     add_run_findings(&made->frame);
-    judge(made, note_unmeasured(made));
+    note_unmeasured(made);
+    judge(made);
     add_notes(made, passed_over);
     return true;
 }

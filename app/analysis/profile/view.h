@@ -22,7 +22,7 @@ typedef struct split_row {
 
 /* Amounts that are each split into the same parts. */
 typedef struct breakdown {
-    const char *unit;
+    const char *unit, *legend;
     const char *names[MOST_PARTS]; /* NULL for a part that no row has */
     LIST_OF(split_row) rows;
 } breakdown;
@@ -73,6 +73,9 @@ typedef struct profile_view {
 /* False if the results hold no profile. profile_view_destroy is due either way. */
 bool profile_view_create(const results *source, profile_view *made);
 void profile_view_destroy(profile_view *made);
+
+/* The reason that a record of that name was skipped, on a GPU or on any device; or NULL. */
+const char *why_unmeasured(const profile_view *view, const char *name, bool on_gpu);
 
 /* The steps of profile_view_create that have files of their own, in order. */
 void add_time(profile_view *view);
