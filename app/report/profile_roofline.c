@@ -162,9 +162,11 @@ void put_profile_rooflines(const page *to, profile_view *view) {
         for (size_t i = 0; i < own->work.count; i++)
             levels |= add_work(&chart, view, own->work.items[i],
                                color_of(&own->device, own->work.items[i]->largest));
-        chart.subtitle =
-            pool_format(to->memory, "%s%s", kind_of_roofs(&own->device),
-                        levels ? "; a disc counts DRAM's bytes, a ring L2's, a dot L1's" : "");
+        chart.subtitle = pool_format(
+            to->memory, "%s%s", kind_of_roofs(&own->device),
+            levels                ? "; a disc counts DRAM's bytes, a ring L2's, a dot L1's"
+            : sharers_of(own) > 1 ? text_format(", as shared among %g ranks", sharers_of(own)).text
+                                  : "");
         put_under_roofs(to, &own->device, &chart);
     }
     markup(to->out, "</div>\n");

@@ -8,9 +8,15 @@
 
 enum { TOLD_IN_FULL = 3, TOLD_AT_ALL = 6, LABEL_WIDTH = 9, WIDEST_COMMAND = 170 };
 enum { SECONDS_END = 12, SHARE_END = 18, ADVICE_START = 4, TITLE_START = SHARE_END + GAP };
-enum { NARROWEST_NAME = 24, WIDEST_WORDS = 26, DEEPEST_INDENT = 8, FIRST_FIGURE_WIDTH = 8 };
+enum {
+    NARROWEST_NAME = 24,
+    USUAL_NAME = 32,
+    WIDEST_WORDS = 26,
+    DEEPEST_INDENT = 8,
+    FIRST_FIGURE_WIDTH = 8
+};
 
-/* The short report leaves out a row with less than this share, unless it is its table's first. */
+/* Of a kernel's energy, smaller parts are left out. */
 static const double LEAST_SHARE = 0.01;
 
 static void put_advice(screen *to, const advice *told, size_t index) {
@@ -50,9 +56,7 @@ typedef struct layout {
 } layout;
 
 static bool is_shown(const screen *to, const sheet *table, size_t index) {
-    const sheet_row *line = table->rows.items[index];
-    const bool slight = line->share > 0 && line->share < LEAST_SHARE;
-    return to->style.all || (line->brief && !slight);
+    return to->style.all || table->rows.items[index]->brief;
 }
 
 static size_t indent_of(const sheet_row *line) {
@@ -66,18 +70,33 @@ static size_t larger(size_t a, size_t b) {
 static size_t width_of(const screen *to, const sheet *table, size_t index) {
     const sheet_column *own = &table->columns[index];
     size_t widest = 0;
-    for (size_t i = 0; !(own->flags & (COLUMN_PAGE | COLUMN_PLACE)) && i < table->rows.count; i++)
+    for (size_t i = 0; i < table->rows.count; i++)
         if (is_shown(to, table, i) && table->rows.items[i]->cells[index])
-            widest = larger(widest, text_columns(table->rows.items[i]->cells[index]) +
-                                        (index ? 0 : indent_of(table->rows.items[i])));
-    if (index > 0 && own->flags & COLUMN_WORDS && widest > WIDEST_WORDS)
+            widest = larger(widest, text_columns(table->rows.items[i]->cells[index]));
+    if (widest == 0 || own->flags & (COLUMN_PAGE | COLUMN_PLACE))
+        return 0;
+    if (own->flags & COLUMN_WORDS && widest > WIDEST_WORDS)
         return WIDEST_WORDS;
-    widest = index == 1 && widest ? larger(widest, FIRST_FIGURE_WIDTH) : widest;
-    return widest ? larger(widest, text_columns(own->heading)) : 0;
+    return larger(larger(widest, text_columns(own->heading)), index == 1 ? FIRST_FIGURE_WIDTH : 0);
+}
+
+static phrase name_within(const sheet_row *line, size_t width) {
+    return shorten_name(line->cells[0] ? line->cells[0] : "",
+                        larger(width, indent_of(line) + 4) - indent_of(line));
+}
+
+/* The tables' first figures line up, unless a table has room for longer names and needs it. */
+static size_t name_width(const screen *to, const sheet *table, size_t room) {
+    size_t widest = room < USUAL_NAME ? room : USUAL_NAME;
+    for (size_t i = 0; i < table->rows.count; i++)
+        if (is_shown(to, table, i))
+            widest = larger(widest, indent_of(table->rows.items[i]) +
+                                        text_columns(name_within(table->rows.items[i], room).text));
+    return widest;
 }
 
 /* The names get what the other columns leave. Columns that would leave too little are left out. */
-static layout lay_out(const screen *to, const sheet *table, size_t name_width) {
+static layout lay_out(const screen *to, const sheet *table) {
     layout at = {0};
     size_t left = WIDTH;
     for (size_t i = 0; i < table->rows.count; i++)
@@ -87,7 +106,7 @@ static layout lay_out(const screen *to, const sheet *table, size_t name_width) {
         at.widths[i] = width && left >= NARROWEST_NAME + GAP + width ? width : 0;
         left -= at.widths[i] ? GAP + width : 0;
     }
-    at.widths[0] = name_width < left ? name_width : left;
+    at.widths[0] = name_width(to, table, left);
     return at;
 }
 
@@ -110,8 +129,7 @@ static void put_cells(screen *to, const sheet *table, const layout *at, const ch
 static void put_row(screen *to, const sheet *table, const layout *at, const sheet_row *line) {
     const char *name = line->cells[0] ? line->cells[0] : "";
     const size_t indent = indent_of(line);
-    const phrase shortened =
-        shorten_name(name, at->widths[0] > indent + 4 ? at->widths[0] - indent : 4);
+    const phrase shortened = name_within(line, at->widths[0]);
     print_text(to, indent, NULL, shortened.text);
     put_cells(to, table, at, line->cells, NULL);
     if (to->style.all && strcmp(shortened.text, name) != 0)
@@ -124,8 +142,8 @@ static void put_row(screen *to, const sheet *table, const layout *at, const shee
     }
 }
 
-static void put_sheet(screen *to, const sheet *table, size_t name_width) {
-    const layout at = lay_out(to, table, name_width);
+static void put_sheet(screen *to, const sheet *table) {
+    const layout at = lay_out(to, table);
     const char *headings[MOST_COLUMNS] = {0};
     if (at.shown == 0)
         return;
@@ -141,12 +159,6 @@ static void put_sheet(screen *to, const sheet *table, size_t name_width) {
     for (size_t i = 0; i < table->rows.count; i++)
         if (is_shown(to, table, i))
             put_row(to, table, &at, table->rows.items[i]);
-}
-
-/* The tables' first figures line up, unless a table has room for longer names and needs it. */
-static void put_sheets(screen *to, const profile_view *view) {
-    for (const sheet *table = view->sheets; table < view->sheets + SHEET_COUNT; table++)
-        put_sheet(to, table, larger(width_of(to, table, 0), NARROWEST_NAME + 8));
 }
 
 static void put_breakdown(screen *to, const breakdown *split, const char *title) {
@@ -177,7 +189,8 @@ void print_profile(screen *to, const profile_view *view) {
             .text);
     print_line(to, 0, DIM, view->origin);
     put_verdict(to, view);
-    put_sheets(to, view);
+    for (sheet_id id = 0; id < SHEET_COUNT; id++)
+        put_sheet(to, &view->sheets[id]);
     if (to->style.all)
         put_breakdown(to, &view->kernel_energy, "Predicted energy");
     end_line(to);

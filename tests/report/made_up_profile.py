@@ -130,7 +130,7 @@ def gpu_work():
         bytes=12 * GIB,
         **PLACE,
     )
-    yield item("call", 5, {"name": "cuStreamSynchronize"}, count=800, kind="wait", **PLACE)
+    yield item("call", 5, {"name": "cuStreamSynchronize", "kind": "wait"}, count=800, **PLACE)
     yield item("memory", 9 * GIB, {"kind": "device"}, "cuda:0", "B")
     yield item("energy", 4000, {"phase": "steady"}, "cuda:0", "J", seconds=10)
 
@@ -144,7 +144,7 @@ def host_work(mpi=0):
         site="update_boundary (edge.cpp:41)",
         steady_seconds=0.9,
     )
-    yield item("function", 5, {"name": "libcuda.so"}, state="driver")
+    yield item("function", 5, {"name": "libcuda.so"}, state="driver", steady_seconds=4)
     for path, seconds in (("step", 9.9), ("load a/b", 1.8), ("step/io", 2), ("step/solve", 7)):
         yield item("range", seconds, {"name": path, "kind": "nvtx"}, count=400, self_seconds=0.5)
     yield item("memory", 700 * MIB, {"kind": "host"}, unit="B")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 
 from harness import ProgramTest
@@ -40,8 +41,8 @@ class ProfileReportTest(ProgramTest):
         self.assertIn("advance (solver.cu:88), in range step/solve", text)
         self.assertLess(text.index("cudaMallocHost"), text.index("Start-up"))
         self.assertRegex(text, r"Steady state +10\.0 s +83% +60% +14% +26%\n")
-        self.assertRegex(text, r"stencil +4\.00 s +33% +400 +10\.0 ms +40% DRAM\n")
-        self.assertIn("12,345 timeline events", text)
+        self.assertRegex(text, r"stencil +4\.00 s +67% +400 +10\.0 ms +40% DRAM\n")
+        self.assertIn("Timeline events: 12,345", text)
         self.assertIn("Nominal", text)
 
     def test_all_shows_every_row_and_cause(self):
@@ -64,7 +65,9 @@ class ProfileReportTest(ProgramTest):
     def test_healthy_takes_evidence(self):
         kernel = item("kernel", 9.8, {"name": "k"}, "cuda:0", count=1)
         self.assertRegex(self.verdict([*times(kernels=9.8), kernel]), "^Healthy.*98%.*--counters")
-        self.assertRegex(self.verdict([*times(kernels=9.8), *gpu_work()]), r"^Healthy.*of it\.$")
+        self.assertRegex(
+            self.verdict([*times(kernels=9.8), *gpu_work()]), "^Healthy.*Only 80% of the k"
+        )
         self.assertRegex(self.verdict(times(kernels=4, mpi=5.5)), "^No one fault.*MPI takes 55%")
         self.assertRegex(self.verdict(times(1e-3, 1e-3)), "^No verdict: Too little")
         self.assertRegex(self.verdict(times(kernels=0)), "^No verdict.*no GPU work")
@@ -75,6 +78,16 @@ class ProfileReportTest(ProgramTest):
         text = self.prose([*lines, {**end, "status": "failed", "reason": "it got signal 11"}])
         self.assertNotIn("Healthy", text)
         self.assertRegex(text, "Problem .*signal 11")
+
+    def test_what_was_not_judged_is_not_healthy(self):
+        late = record("profile.loss", "records came late", "s")
+        self.assertRegex(self.verdict([*times(kernels=9.8), late]), "^No verdict.*came late")
+
+    def test_a_shared_card_is_metered_once(self):
+        lines = as_text(job(2))
+        self.assertIn("8.00 kJ, at 400 W", self.prose(map(json.loads, lines.splitlines())))
+        lines = lines.replace("GPU-1", "GPU-0")
+        self.assertIn("4.00 kJ, at 400 W", self.prose(map(json.loads, lines.splitlines())))
 
     def test_forbidden_counters_are_explained(self):
         skipped = record("profile.counts", "they need privileges", "s")

@@ -70,15 +70,15 @@ static void on_tiny_copies(const loss *it, advice *told) {
 
 static void on_repeated_copies(const loss *it, advice *told) {
     const bool unchanged = same_text(it->subject, "unchanged");
-    told->title = unchanged ? "The same data is copied to the GPU again and again"
-                            : "Data goes to the host only to come back";
-    told->evidence =
-        SAY("%s copies move %s in %s, and the data seems %s.", COUNT("count"), BYTES,
-            SECONDS("seconds"), unchanged ? "not to change between them" : "to return as it left");
-    told->remedy = unchanged ? "Copy it once, before the loop. With OpenACC or OpenMP, put a data "
+    told->title = unchanged ? "The same data is copied again and again"
+                            : "Data crosses the link only to come back";
+    told->evidence = SAY("%s copies move %s in %s. Spot checks find the data %s.", COUNT("count"),
+                         BYTES, SECONDS("seconds"),
+                         unchanged ? "the same as in the copy before" : "coming back as it left");
+    told->remedy = unchanged ? "Copy it once, outside the loop. With OpenACC or OpenMP, put a data "
                                "region round the loop."
-                             : "Keep it on the GPU, and fetch it only when the host reads it. With "
-                               "OpenACC or OpenMP, widen the data region.";
+                             : "Keep it on the GPU, and copy it only after one side has changed "
+                               "it. With OpenACC or OpenMP, widen the data region.";
 }
 
 static void on_overlap(const loss *it, advice *told) {
@@ -93,7 +93,7 @@ static void on_paging(const loss *it, advice *told) {
     told->title = "Managed memory moves by page faults";
     told->evidence = SAY("%s faults move %s between the host and the GPU.", COUNT("faults"), BYTES);
     told->remedy =
-        "Keep the host's hands off the data between kernels, or move it ahead with "
+        "Do not touch the data on the host between kernels, or move it ahead with "
         "cudaMemPrefetchAsync. Mark data that both only read with cudaMemAdviseSetReadMostly.";
 }
 
@@ -121,7 +121,7 @@ static void on_allocations(const loss *it, advice *told) {
 
 static void on_host(const loss *it, advice *told) {
     const bool asleep = same_text(it->subject, "(not running)"),
-               scattered = same_text(it->subject, "(others)");
+               scattered = same_text(it->subject, "(rest)");
     const char *module = fields_text(it->entry->details, "module");
     told->title = asleep      ? "The GPU idles while the host sleeps or is blocked"
                   : scattered ? "The GPU idles during many small host functions"
@@ -243,14 +243,11 @@ void add_advice(profile_view *view) {
                                            {"With those above", 0},
                                            {"Where", COLUMN_WORDS},
                                            {0}};
-    view->sheets[SHEET_PORTING] = (sheet){
-        view->memory,
-        "What to move to a GPU first",
+    view->sheets[SHEET_PORTING] = view_sheet(
+        view, "What to move to a GPU first",
         "Each function's part of the steady state, with the library code that it calls. The "
         "speed-ups are Amdahl's bounds, for the whole program if that part took no time.",
-        columns,
-        5,
-        {0}};
+        columns, 5);
     const merged_list losses = merged_named(&view->frame, "profile.loss");
     double moved = 0;
     for (size_t i = 0; i < losses.count; i++) {

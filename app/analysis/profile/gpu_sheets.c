@@ -11,12 +11,12 @@ static phrase launch_shape(const figure *kernel) {
                     : (phrase){""};
 }
 
-static void add_kernel(profile_view *view, const merged *kernel) {
+static void add_kernel(profile_view *view, const merged *kernel, double all_kernels) {
     sheet *table = &view->sheets[SHEET_KERNELS];
     const figure *entry = kernel->largest;
     const double count = merged_detail(kernel, "count");
     sheet_add_row(table, merged_param(kernel, "name"));
-    sheet_time(table, kernel, view->wall);
+    sheet_time(table, kernel, all_kernels);
     sheet_count(table, count);
     sheet_value(table, kernel->total / count, "s");
     sheet_text(table, detail_of(entry, "communication") > 0 ? "NCCL" : say_roof_share(kernel).text);
@@ -72,22 +72,20 @@ static void add_kernels(profile_view *view) {
                                          {"Shared", COLUMN_PAGE},
                                          {0}};
     view->sheets[SHEET_KERNELS] =
-        (sheet){view->memory,
-                "Kernels",
-                "Shares are of the whole recording. The roof is the limit that a kernel comes "
-                "nearest to. Occupancy is the most that its registers and shared memory allow.",
-                columns,
-                5,
-                {0}};
-    view->sheets[SHEET_RATES] = (sheet){
-        view->memory, "Kernels' rates", "From the GPU's counters, for the mean launch.", rates, 0,
-        {0}};
+        view_sheet(view, "Kernels",
+                   "Shares are of all kernels' time. The roof is the limit that a kernel comes "
+                   "nearest to. Occupancy is the most that its registers and shared memory allow.",
+                   columns, 5);
+    view->sheets[SHEET_RATES] = view_sheet(
+        view, "Kernels' rates", "From the GPU's counters, for the mean launch.", rates, 0);
     const merged_list kernels = merged_named(&view->frame, "profile.kernel");
+    const double all_kernels = merged_list_total(kernels) / view->ranks;
+    view->sheets[SHEET_KERNELS].least_seconds = 0.01 * all_kernels;
     for (size_t i = 0; i < kernels.count; i++) {
         const figure *counts =
             merged_of_rank(merged_beside(&view->frame, kernels.items[i], "profile.counts"),
                            kernels.items[i]->largest);
-        add_kernel(view, kernels.items[i]);
+        add_kernel(view, kernels.items[i], all_kernels);
         if (counts)
             add_counts(&view->sheets[SHEET_RATES], counts, kernels.items[i]);
     }
@@ -123,9 +121,8 @@ void add_gpu_sheets(profile_view *view) {
     const merged_list copies = merged_named(&view->frame, "profile.copy"),
                       pages = merged_named(&view->frame, "profile.paging");
     add_kernels(view);
-    view->sheets[SHEET_COPIES] = (sheet){view->memory, "Copies", NULL, copy_columns, 2, {0}};
-    view->sheets[SHEET_PAGING] =
-        (sheet){view->memory, "Managed memory", NULL, paging_columns, 2, {0}};
+    view->sheets[SHEET_COPIES] = view_sheet(view, "Copies", NULL, copy_columns, 2);
+    view->sheets[SHEET_PAGING] = view_sheet(view, "Managed memory", NULL, paging_columns, 2);
     for (size_t i = 0; i < copies.count; i++)
         add_moves(view, &view->sheets[SHEET_COPIES], copies.items[i],
                   copy_title(copies.items[i]).text);

@@ -12,16 +12,17 @@ static void add_calls(profile_view *view) {
                                            {"Called at", COLUMN_PLACE},
                                            {0}};
     sheet *table = &view->sheets[SHEET_CALLS];
-    *table = (sheet){view->memory,
-                     "Driver calls and waits",
-                     "Time on the host. A wait costs nothing while the GPU has work.",
-                     columns,
-                     3,
-                     {0}};
+    *table =
+        view_sheet(view, "Driver calls and waits",
+                   "Time on the host. A wait costs nothing while the GPU has work.", columns, 2);
     const merged_list calls = merged_named(&view->frame, "profile.call");
+    bool has_wait = false;
     for (size_t i = 0; i < calls.count; i++) {
         const merged *call = calls.items[i];
+        const bool waits = same_text(merged_param(call, "kind"), "wait");
         sheet_add_row(table, merged_param(call, "name"));
+        table->rows.items[i]->brief |= waits && !has_wait;
+        has_wait |= waits;
         sheet_time(table, call, view->wall);
         sheet_count(table, merged_detail(call, "count"));
         sheet_value(table, call->total / merged_detail(call, "count"), "s");
@@ -29,39 +30,42 @@ static void add_calls(profile_view *view) {
     }
 }
 
-/* The file and line alone, since the row names the function. */
-static phrase where_it_ran(const figure *function) {
-    const char *state = fields_text(function->details, "state"),
-               *module = fields_text(function->details, "module");
+/* What runs under the driver, MPI or the profiler is one row for each. */
+static void add_function(profile_view *view, const merged *function, double sampled) {
+    sheet *table = &view->sheets[SHEET_FUNCTIONS];
+    const char *state = fields_text(function->largest->details, "state");
+    const phrase line = line_of_site(function->largest);
+    double whole_run = 0;
+    for (size_t i = 0; i < function->figures.count; i++)
+        whole_run += function->figures.items[i]->value;
+    sheet_add_row(table, !state ? merged_param(function, "name")
+                         : same_text(state, "mpi")
+                             ? "(in MPI)"
+                             : pool_format(view->memory, "(in the %s)", state));
+    sheet_time(table, function, sampled);
+    sheet_value(table, whole_run / view->ranks, "s");
     if (state)
-        return text_format("in %s",
-                           same_text(state, "mpi") ? "MPI" : text_format("the %s", state).text);
-    const phrase line = line_of_site(function);
-    return *line.text || !module ? line : text_format("%s", module);
+        return;
+    sheet_value(table, merged_detail(function, "with_libraries") / view->ranks, "s");
+    sheet_text(table, *line.text ? line.text : fields_text(function->largest->details, "module"));
 }
 
+/* By their time in the steady state, since start-up would crowd that out of a short run. */
 static void add_functions(profile_view *view) {
     static const sheet_column columns[] = {
-        {"Host function", COLUMN_WORDS}, TIME_COLUMNS("CPU time"), {"In steady state", COLUMN_PAGE},
-        {"With libraries", COLUMN_PAGE}, {"Where", COLUMN_WORDS},  {0}};
+        {"Host function", COLUMN_WORDS}, TIME_COLUMNS("Steady"),  {"Whole run", 0},
+        {"With libraries", COLUMN_PAGE}, {"Where", COLUMN_WORDS}, {0}};
     sheet *table = &view->sheets[SHEET_FUNCTIONS];
-    *table = (sheet){view->memory,
-                     "Host functions",
-                     "Sampled CPU time in the function itself, over all threads, and its share of "
-                     "all that was sampled. With libraries adds the library code that it calls.",
-                     columns,
-                     view->uses_gpu ? 3 : 5,
-                     {0}};
-    const merged_list functions = merged_named(&view->frame, "profile.function");
+    *table = view_sheet(
+        view, "Host functions",
+        "Sampled CPU time in the function itself, over all threads. Shares are of the steady "
+        "state's samples. With libraries adds, for the whole run, the library code that it calls.",
+        columns, view->uses_gpu ? 3 : 5);
+    const merged_list functions =
+        merged_by_detail(&view->frame, "profile.function", "steady_seconds", "state");
     const double sampled = merged_list_total(functions) / view->ranks;
-    for (size_t i = 0; i < functions.count; i++) {
-        const merged *function = functions.items[i];
-        sheet_add_row(table, merged_param(function, "name"));
-        sheet_time(table, function, sampled);
-        sheet_value(table, merged_detail(function, "steady_seconds") / view->ranks, "s");
-        sheet_value(table, merged_detail(function, "with_libraries") / view->ranks, "s");
-        sheet_text(table, where_it_ran(function->largest).text);
-    }
+    for (size_t i = 0; i < functions.count; i++)
+        add_function(view, functions.items[i], sampled);
 }
 
 static void add_mpi(profile_view *view) {
@@ -72,13 +76,11 @@ static void add_mpi(profile_view *view) {
                                            {"Bytes", 0},
                                            {0}};
     sheet *table = &view->sheets[SHEET_MPI];
-    *table = (sheet){view->memory,
-                     "MPI",
-                     "A call's time includes waiting for other ranks, so a wide range over ranks "
-                     "suggests imbalance.",
-                     columns,
-                     3,
-                     {0}};
+    *table =
+        view_sheet(view, "MPI",
+                   "A call's time includes waiting for other ranks, so a wide range over ranks "
+                   "suggests imbalance.",
+                   columns, 3);
     const merged_list calls = merged_named(&view->frame, "profile.mpi");
     for (size_t i = 0; i < calls.count; i++) {
         const merged *call = calls.items[i];
@@ -111,12 +113,9 @@ static void add_messages(profile_view *view) {
                                            {0}};
     sheet *table = &view->sheets[SHEET_MESSAGES];
     *table =
-        (sheet){view->memory,
-                "Message sizes",
-                "The time is that of the calls, without the later wait for a non-blocking one.",
-                columns,
-                0,
-                {0}};
+        view_sheet(view, "Message sizes",
+                   "The time is that of the calls, without the later wait for a non-blocking one.",
+                   columns, 0);
     const merged_list sizes = merged_named(&view->frame, "profile.message");
     const double calls = merged_list_total(sizes);
     if (sizes.count > 0)

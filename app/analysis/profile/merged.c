@@ -87,7 +87,8 @@ static int by_rank_of_figure(const void *a, const void *b) {
     return by_rank(&(*(const figure *const *)a)->run, &(*(const figure *const *)b)->run);
 }
 
-static void sum_up(merged *own, size_t ranks) {
+/* Of a detail, or with NULL of the value. */
+static void sum_up(merged *own, size_t ranks, const char *key) {
     const figure_list figures = own->figures;
     qsort(figures.items, figures.count, sizeof(const figure *), by_rank_of_figure);
     own->least = INFINITY;
@@ -95,7 +96,7 @@ static void sum_up(merged *own, size_t ranks) {
         double sum = 0;
         for (const saved_run *run = figures.items[i]->run;
              i < figures.count && figures.items[i]->run == run; i++)
-            sum += figures.items[i]->value;
+            sum += key ? detail_of(figures.items[i], key) : figures.items[i]->value;
         own->total += sum;
         own->least = fmin(own->least, sum);
         own->most = fmax(own->most, sum);
@@ -108,13 +109,16 @@ static void sum_up(merged *own, size_t ranks) {
 
 static int largest_first(const void *a, const void *b) {
     const merged *first = *(const merged *const *)a, *second = *(const merged *const *)b;
-    return (first->mean < second->mean) - (first->mean > second->mean);
+    const double one = first->mean == second->mean ? first->largest->value : first->mean;
+    const double other = first->mean == second->mean ? second->largest->value : second->mean;
+    return (one < other) - (one > other);
 }
 
-static void finish_list(merged_list list, size_t ranks) {
+static void finish_list(merged_list list, size_t ranks, const char *key) {
     for (size_t i = 0; i < list.count; i++)
-        sum_up(list.items[i], ranks);
-    qsort(list.items, list.count, sizeof(merged *), largest_first);
+        sum_up(list.items[i], ranks, key);
+    if (list.count > 0)
+        qsort(list.items, list.count, sizeof(merged *), largest_first);
 }
 
 size_t merge_profile(analysis *frame, figure_list *unmeasured) {
@@ -131,12 +135,34 @@ size_t merge_profile(analysis *frame, figure_list *unmeasured) {
             LIST_ADD(memory, *unmeasured, entry);
     }
     for (size_t i = 0; i < names.count; i++)
-        finish_list(merged_named(frame, names.items[i]), frame->runs.count);
+        finish_list(merged_named(frame, names.items[i]), frame->runs.count, NULL);
     return passed_over;
 }
 
 merged_list merged_named(analysis *frame, const char *name) {
     return *list_named(&frame->memory, name);
+}
+
+merged_list merged_by_detail(analysis *frame, const char *name, const char *key, const char *fold) {
+    pool *memory = &frame->memory;
+    const merged_list by_value = merged_named(frame, name);
+    const char *folds = pool_alloc(memory, 1);
+    merged_list list = {0};
+    for (size_t i = 0; i < by_value.count; i++) {
+        const merged *from = by_value.items[i];
+        const char *text = fields_text(from->largest->details, fold);
+        void **slot = POOL_SLOT(memory, folds, text ? (const void *)text : from);
+        if (!*slot) {
+            merged *added = *slot = pool_alloc(memory, sizeof *added);
+            added->largest = from->largest;
+            LIST_ADD(memory, list, added);
+        }
+        merged *own = *slot;
+        for (size_t j = 0; j < from->figures.count; j++)
+            LIST_ADD(memory, own->figures, from->figures.items[j]);
+    }
+    finish_list(list, frame->runs.count, key);
+    return list;
 }
 
 const merged *merged_find(analysis *frame, const char *name, const char *key, const char *text) {

@@ -22,6 +22,10 @@ size_t merge_profile(analysis *frame, figure_list *unmeasured);
 /* Those of one name, largest first. */
 merged_list merged_named(analysis *frame, const char *name);
 
+/* The same, with the detail `key` in the place of the value. Those that have the same text for the
+ * detail `fold` become one. */
+merged_list merged_by_detail(analysis *frame, const char *name, const char *key, const char *fold);
+
 /* The one of that name whose parameter `key` has `text`, or NULL. */
 const merged *merged_find(analysis *frame, const char *name, const char *key, const char *text);
 

@@ -76,14 +76,11 @@ static void add_ranges(profile_view *view, merged_list ranges) {
                                            {"GPU time", 0},
                                            {"Launches", COLUMN_PAGE},
                                            {0}};
-    view->sheets[SHEET_RANGES] =
-        (sheet){view->memory,
-                "Ranges",
-                "NVTX ranges and regions. Self leaves out the ranges within. GPU time is that of "
-                "the work launched within, whenever it ran.",
-                columns,
-                0,
-                {0}};
+    view->sheets[SHEET_RANGES] = view_sheet(
+        view, "Ranges",
+        "NVTX ranges and regions. Self leaves out the ranges within. GPU time is that of "
+        "the work launched within, whenever it ran.",
+        columns, 0);
     node root = {0}, *nodes = pool_alloc(view->memory, ranges.count * sizeof *nodes);
     for (size_t i = ranges.count; i-- > 0;) {
         nodes[i] = (node){.range = ranges.items[i],
@@ -103,12 +100,9 @@ static void add_regions(profile_view *view, merged_list ranges) {
                                            {"Bandwidth", 0},         {"Arithmetic", 0},
                                            {"Of roof", 0},           {0}};
     sheet *table = &view->sheets[SHEET_REGIONS];
-    *table = (sheet){view->memory,
-                     "Regions' rates",
-                     "From the bytes and operations that the program declares, for one rank.",
-                     columns,
-                     3,
-                     {0}};
+    *table = view_sheet(view, "Regions' rates",
+                        "From the bytes and operations that the program declares, for one rank.",
+                        columns, 3);
     for (size_t i = 0; i < ranges.count; i++) {
         const figure *entry = ranges.items[i]->largest;
         if (!(entry->counted.bytes > 0 || entry->counted.operations > 0))

@@ -35,35 +35,51 @@ static void add_memory(profile_view *view) {
                        : "");
 }
 
-/* One rank holds the record of a board or node that several share, so the records add up. */
+typedef struct metered {
+    double joules, seconds;
+    size_t meters;
+} metered;
+
+/* Several ranks may have the record of one board or node, which counts once. */
+static metered sum_meters(pool *memory, const merged *energy) {
+    metered sum = {0};
+    const char *own = pool_alloc(memory, 1);
+    for (size_t i = 0; i < energy->figures.count; i++) {
+        const figure *entry = energy->figures.items[i];
+        void **seen = POOL_SLOT(memory, own, entry->run->host, card_of(entry->device));
+        if (!*seen)
+            sum = (metered){sum.joules + entry->value, sum.seconds + detail_of(entry, "seconds"),
+                            sum.meters + 1};
+        *seen = memory;
+    }
+    return sum;
+}
+
 static void add_energy(profile_view *view) {
-    static const sheet_column columns[] = {
-        {"Measured energy", COLUMN_WORDS}, {"Phase", COLUMN_WORDS},   {"Energy", 0},
-        {"Share", COLUMN_SHARE},           {"Mean power of each", 0}, {0}};
+    static const sheet_column columns[] = {{"Measured energy", COLUMN_WORDS},
+                                           {"Phase", COLUMN_WORDS},
+                                           {"Energy", 0},
+                                           {"Mean power of each", 0},
+                                           {0}};
     sheet *table = &view->sheets[SHEET_ENERGY];
-    *table = (sheet){
-        view->memory, "Energy", "For whole boards and processors, with whatever else ran on them.",
-        columns,      0,        {0}};
+    *table =
+        view_sheet(view, "Energy",
+                   "For whole boards and processors, with whatever else ran on them.", columns, 0);
     const merged_list energies = merged_named(&view->frame, "profile.energy");
-    const double total = merged_list_total(energies);
     phrase steady = {""};
     for (size_t i = 0; i < energies.count; i++) {
-        const merged *used = energies.items[i];
-        const saved_device *device = used->largest->device;
-        const double watts = used->total / merged_detail(used, "seconds");
-        sheet_add_row(
-            table,
-            say_joined(used->figures.count > 1 ? say_number((double)used->figures.count).text : "",
-                       " × ", device->model)
-                .text);
-        sheet_text(table, say_key(merged_param(used, "phase")).text);
-        sheet_value(table, used->total, "J");
-        sheet_percent(table, used->total / total);
+        const metered used = sum_meters(view->memory, energies.items[i]);
+        const saved_device *device = energies.items[i]->largest->device;
+        const char *phase = merged_param(energies.items[i], "phase");
+        const double watts = used.joules / used.seconds;
+        sheet_add_row(table, say_several(used.meters, device->model).text);
+        sheet_text(table, say_key(phase).text);
+        sheet_value(table, used.joules, "J");
         sheet_value(table, watts, "W");
-        if (same_text(merged_param(used, "phase"), "steady") && isfinite(watts))
+        if (same_text(phase, "steady") && isfinite(watts))
             steady =
-                say_joined(steady.text, " and ",
-                           text_format("%s, at %s for each %s", say_value(used->total, "J").text,
+                say_joined(steady.text, ", and ",
+                           text_format("%s, at %s for each %s", say_value(used.joules, "J").text,
                                        say_value(watts, "W").text,
                                        same_text(device->kind, "cpu") ? "node's CPUs" : "GPU")
                                .text);
@@ -82,7 +98,8 @@ static void add_kernel_energy(profile_view *view) {
     breakdown *all = &view->kernel_energy;
     all->unit = "J";
     for (size_t i = 0; i < kernels.count; i++) {
-        split_row split = {.label = merged_param(kernels.items[i], "name"), .total = kernels.items[i]->total};
+        split_row split = {.label = merged_param(kernels.items[i], "name"),
+                           .total = kernels.items[i]->total};
         for (size_t cause = 0; cause < ENERGY_CAUSES; cause++) {
             split.parts[cause] = merged_detail(kernels.items[i], energy_cause_keys[cause]);
             if (split.parts[cause] > 0)
@@ -90,11 +107,19 @@ static void add_kernel_energy(profile_view *view) {
         }
         LIST_ADD(view->memory, all->rows, split);
     }
-    const double error = kernels.count > 0 ? detail_of(kernels.items[0]->largest, "model_error") : 0;
-    all->legend = pool_format(view->memory, "Predicted for all launches from each kernel's counts. Base is the cost of the time that it takes, and control that of integer and other instructions.%s",
-                              error > 0 ? text_format(" The model's mean error on other kernels was %s.", say_percent(error).text).text : "");
+    const double error =
+        kernels.count > 0 ? detail_of(kernels.items[0]->largest, "model_error") : 0;
+    all->legend =
+        pool_format(view->memory,
+                    "Predicted for all launches from each kernel's counts. Base is the cost of the "
+                    "time that it takes, and control that of integer and other instructions.%s",
+                    error > 0 ? text_format(" The model's mean error on other kernels was %s.",
+                                            say_percent(error).text)
+                                    .text
+                              : "");
     if (kernels.count == 0 && missing)
-        add_fact(view, "", pool_format(view->memory, "Kernels' energy was not predicted: %s.", missing));
+        add_fact(view, "",
+                 pool_format(view->memory, "Kernels' energy was not predicted: %s.", missing));
 }
 
 static int by_title(const void *a, const void *b) {
@@ -114,7 +139,7 @@ static void add_roofs(profile_view *view) {
                                            {"Basis", COLUMN_WORDS | COLUMN_PAGE},
                                            {0}};
     sheet *table = &view->sheets[SHEET_ROOFS];
-    *table = (sheet){view->memory, "Limits", NULL, columns, 0, {0}};
+    *table = view_sheet(view, "Limits", NULL, columns, 0);
     const merged_list roofs = merged_named(&view->frame, "profile.roof");
     size_t measured = 0;
     for (size_t i = 0; i < roofs.count; i++) {
@@ -144,8 +169,10 @@ static void add_dropped(profile_view *view) {
     const merged_list dropped = merged_named(&view->frame, "profile.dropped");
     const char *all = "";
     for (size_t i = 0; i < dropped.count && i < MOST_DROPPED; i++)
-        all = pool_format(view->memory, "%s%s%s %.200s", all, i ? "; " : "", say_number(dropped.items[i]->total).text, merged_param(dropped.items[i], "what"));
-    add_fact(view, "Dropped", *all ? pool_format(view->memory, "%s.", all) : """);
+        all = pool_format(view->memory, "%s%s%s: %s", all, i ? ". " : "",
+                          say_key(merged_param(dropped.items[i], "what")).text,
+                          say_number(dropped.items[i]->total).text);
+    add_fact(view, "Dropped", *all ? pool_format(view->memory, "%s.", all) : "");
 }
 
 void add_resources(profile_view *view) {
@@ -154,9 +181,13 @@ void add_resources(profile_view *view) {
     add_kernel_energy(view);
     add_roofs(view);
     add_dropped(view);
-    const double counting = merged_list_detail(merged_named(&view->frame, "profile.time"), "profiler");
+    const double counting =
+        merged_list_detail(merged_named(&view->frame, "profile.time"), "profiler");
     if (counting > 0)
-        add_fact(view, "Counters", text_format("Reading them took %s, which the times leave out.", say_value(counting / view->ranks, "s").text).text);
+        add_fact(view, "Counters",
+                 text_format("Reading them took %s, which the times leave out.",
+                             say_value(counting / view->ranks, "s").text)
+                     .text);
     if (view->ranks > 1)
         add_fact(view, "Ranks", "Times are means over ranks. Counts, bytes and joules are totals.");
 }

@@ -54,6 +54,7 @@ static phrase say_range(double least, double most) {
 
 void sheet_time(sheet *table, const merged *all, double whole) {
     const bool several = all->ranks > 1 || all->least < all->most;
+    table->rows.items[table->rows.count - 1]->brief &= all->mean >= table->least_seconds;
     sheet_value(table, all->mean, "s");
     sheet_percent(table, all->mean / whole);
     sheet_text(table, several ? say_range(all->least, all->most).text : NULL);

@@ -32,6 +32,7 @@ typedef struct sheet {
     const sheet_column *columns; /* up to one without a heading */
     size_t brief_rows;           /* how many of the first rows are brief */
     LIST_OF(sheet_row *) rows;
+    double least_seconds; /* a row that takes less is not brief */
 } sheet;
 
 /* Starts a row, whose cells the calls below then fill from left to right. */

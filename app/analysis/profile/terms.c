@@ -42,6 +42,15 @@ phrase roof_title(const figure *roof) {
                : say_joined(say_key(dot + 1).text, ", ", variant ? variant : "");
 }
 
+phrase say_several(size_t count, const char *model) {
+    return say_joined(count > 1 ? say_number((double)count).text : "", " × ", model);
+}
+
+const char *card_of(const saved_device *device) {
+    const char *uuid = fields_text(device->facts, "uuid");
+    return uuid ? uuid : device->name;
+}
+
 phrase say_speedup(double factor) {
     if (!(factor > 0 && factor < 1000))
         return (phrase){"over 1000×"};

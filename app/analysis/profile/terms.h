@@ -10,6 +10,12 @@ phrase say_key(const char *key);
 /* "DRAM", "FP64 matrix", for a profile.roof. */
 phrase roof_title(const figure *roof);
 
+/* "NVIDIA H200", "8 × NVIDIA H200". */
+phrase say_several(size_t count, const char *model);
+
+/* What tells a device from the others of its host. Ranks may have their own names for one card. */
+const char *card_of(const saved_device *device);
+
 /* "1.04×", "2.3×". */
 phrase say_speedup(double factor);
 

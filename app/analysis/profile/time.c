@@ -81,15 +81,12 @@ void add_time(profile_view *view) {
                                            {"Waits for a GPU", COLUMN_PAGE},
                                            {"CPU time", COLUMN_PAGE},
                                            {0}};
-    view->sheets[SHEET_PHASES] =
-        (sheet){view->memory,
-                "Where the time went",
-                view->uses_gpu ? "Kernels, NCCL and copies are the time when a GPU works. MPI and "
-                                 "the host share the time when none does."
-                               : "The host has all the time that is not spent in MPI.",
-                columns,
-                3,
-                {0}};
+    view->sheets[SHEET_PHASES] = view_sheet(
+        view, "Where the time went",
+        view->uses_gpu ? "Kernels, NCCL and copies are the time when a GPU works. MPI and "
+                         "the host share the time when none does."
+                       : "The host has all the time that is not spent in MPI.",
+        columns, 3);
     view->phases.unit = view->by_rank.unit = "s";
     view->wall = merged_list_total(merged_named(&view->frame, "profile.time")) / view->ranks;
     add_phase(view, "startup");

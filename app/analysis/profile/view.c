@@ -10,7 +10,13 @@ enum { MOST_WORDS = 200 };
 
 /* The least steady state that can be judged, and the share of it that a healthy program spends on
  * its own work. */
-static const double SHORTEST_JUDGED = 0.01, HEALTHY_SHARE = 0.75;
+static const double SHORTEST_JUDGED = 0.01, HEALTHY_SHARE = 0.85;
+
+sheet view_sheet(const profile_view *view, const char *title, const char *legend,
+                 const sheet_column *columns, size_t brief_rows) {
+    return (sheet){view->memory, title,      legend,
+                   columns,      brief_rows, .least_seconds = 0.01 * view->steady.total};
+}
 
 /* The user's command follows the profiler's own. */
 static const char *command_of(pool *memory, const saved_run *run) {
@@ -33,16 +39,15 @@ static phrase gpus_of(profile_view *view) {
         const saved_run *run = view->frame.runs.items[i];
         for (const saved_device *device = run->devices.items;
              device && device < run->devices.items + run->devices.count; device++) {
-            const char *uuid = fields_text(device->facts, "uuid");
-            void **seen = POOL_SLOT(view->memory, &cards, run->host, uuid ? uuid : device->name);
+
+            void **seen = POOL_SLOT(view->memory, &cards, run->host, card_of(device));
             if (same_text(device->kind, "cpu") || *seen)
                 continue;
             *seen = view;
             model = count++ == 0 || model == device->model ? device->model : "GPU";
         }
     }
-    return model ? say_joined(count > 1 ? say_number((double)count).text : "", " × ", model)
-                 : (phrase){""};
+    return model ? say_several(count, model) : (phrase){""};
 }
 
 static void describe_job(profile_view *view) {
@@ -65,12 +70,18 @@ static void note_unmeasured(profile_view *view) {
     for (size_t i = 0; i < view->unmeasured.count; i++) {
         const figure *entry = view->unmeasured.items[i];
         void **seen = POOL_SLOT(view->memory, &told, entry->name, entry->reason);
-        if (*seen || strstr(entry->name, "energy") || (same_text(entry->name, "profile.loss") && view->advice.count == 0))
+        if (*seen || strstr(entry->name, "energy") ||
+            (same_text(entry->name, "profile.loss") && view->advice.count == 0))
             continue;
         *seen = view;
         add_finding(view, TONE_DOUBTFUL,
-                    pool_format(view->memory, "%s: %s", same_text(entry->name, "profile.counts") ? "The GPU's counters were not read"
-                                                        : same_text(entry->name, "profile.loss") ? "Some ranks were not judged" : entry->name, entry->reason));
+                    pool_format(view->memory, "%s: %s",
+                                same_text(entry->name, "profile.counts")
+                                    ? "The GPU's counters were not read"
+                                : same_text(entry->name, "profile.loss")
+                                    ? "Some ranks were not judged"
+                                    : entry->name,
+                                entry->reason));
     }
 }
 
@@ -95,25 +106,41 @@ static void add_notes(profile_view *view, size_t passed_over) {
             "This is the latest profile in these results. To see an earlier one, name its file.");
 }
 
-static bool any_on_roofline(profile_view *view, const char *name) {
+/* The share of the time of such records that was held against a roof. */
+static double share_examined(profile_view *view, const char *name) {
     const merged_list work = merged_named(&view->frame, name);
-    for (size_t i = 0; i < work.count; i++)
-        if (detail_of(work.items[i]->largest, "roof_share") > 0)
-            return true;
-    return false;
+    double examined = 0;
+    for (size_t i = 0; i < work.count; i++) {
+        const figure *entry = work.items[i]->largest;
+        const double counted = detail_of(entry, "counted_share");
+        examined += detail_of(entry, "roof_share") > 0
+                        ? work.items[i]->total * (counted > 0 ? counted : 1)
+                        : 0;
+    }
+    return examined > 0 ? examined / merged_list_total(work) : 0;
 }
 
-static const char *what_was_not_examined(profile_view *view) {
-    const bool regions = view->sheets[SHEET_REGIONS].rows.count > 0;
+static phrase on_kernels_roofs(profile_view *view) {
+    const double share = share_examined(view, "profile.kernel");
+    const bool tried =
+        why_unmeasured(view, "profile.counts", false) || view->sheets[SHEET_RATES].rows.count > 0;
+    if (share >= HEALTHY_SHARE)
+        return (phrase){""};
+    return share > 0 ? text_format(" Only %s of the kernels' time was held against a roof.",
+                                   say_percent(share).text)
+                     : text_format(" Kernels were not held against their roofs%s.",
+                                   tried ? "" : ": add --counters");
+}
+
+static phrase what_was_not_examined(profile_view *view) {
     if (view->uses_gpu)
-        return any_on_roofline(view, "profile.kernel") ? ""
-               : why_unmeasured(view, "profile.counts", false) || view->sheets[SHEET_RATES].rows.count > 0
-                   ? " Kernels were not held against their roofs."
-                   : " Kernels were not held against their roofs: add --counters.";
-    return any_on_roofline(view, "profile.range") ? ""
-           : regions ? " Its regions were not held against the CPU's roofs: add --roofs."
-                     : " How well it uses the CPU was not examined: that takes headroom/region.h "
-                       "and --roofs.";
+        return on_kernels_roofs(view);
+    if (share_examined(view, "profile.range") > 0)
+        return (phrase){""};
+    return view->sheets[SHEET_REGIONS].rows.count > 0
+               ? (phrase){" Its regions were not held against the CPU's roofs: add --roofs."}
+               : (phrase){" How well it uses the CPU was not examined: that takes "
+                          "headroom/region.h and --roofs."};
 }
 
 /* Where a program that has no known fault spends what is not its own work. */
@@ -138,11 +165,20 @@ static bool all_finished(const profile_view *view) {
     return true;
 }
 
+static phrase on_start_up(profile_view *view) {
+    const merged *start_up = merged_find(&view->frame, "profile.time", "phase", "startup");
+    return start_up && start_up->mean > view->steady.total
+               ? text_format(" Start-up takes longer (%s), and is not judged.",
+                             say_value(start_up->mean, "s").text)
+               : (phrase){""};
+}
+
 static void conclude(profile_view *view, tone weight, const char *label, const char *text) {
     view->verdict_label = label;
     view->verdict =
-        (finding){weight, pool_format(view->memory, "%s%s", text,
-                                      weight == TONE_BAD ? "" : what_was_not_examined(view))};
+        (finding){weight, pool_format(view->memory, "%s%s%s", text,
+                                      weight == TONE_BAD ? "" : what_was_not_examined(view).text,
+                                      weight == TONE_BAD ? "" : on_start_up(view).text)};
 }
 
 static void judge_faultless(profile_view *view) {
@@ -184,7 +220,8 @@ static void judge(profile_view *view) {
                              say_value(fmin(saved, view->steady.total), "s").text, steady.text)
                      .text);
     else if (unjudged)
-        conclude(view, TONE_BAD, "No verdict", pool_format(view->memory, "Losses could not be worked out: %s.", unjudged));
+        conclude(view, TONE_BAD, "No verdict",
+                 pool_format(view->memory, "Losses could not be worked out: %s.", unjudged));
     else if (!has_evidence || !(view->steady.total >= SHORTEST_JUDGED))
         conclude(view, TONE_BAD, "No verdict",
                  text_format("Too little was recorded to judge: %s of steady state%s.", steady.text,

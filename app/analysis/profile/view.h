@@ -74,6 +74,10 @@ typedef struct profile_view {
 bool profile_view_create(const results *source, profile_view *made);
 void profile_view_destroy(profile_view *made);
 
+/* An empty table, of whose first `brief_rows` the short report has those that matter. */
+sheet view_sheet(const profile_view *view, const char *title, const char *legend,
+                 const sheet_column *columns, size_t brief_rows);
+
 /* The reason that a record of that name was skipped, on a GPU or on any device; or NULL. */
 const char *why_unmeasured(const profile_view *view, const char *name, bool on_gpu);
 
