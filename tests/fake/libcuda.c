@@ -72,4 +72,5 @@ NOTHING(cuMemHostRegister_v2) NOTHING(cuMemHostUnregister) NOTHING(cuMemHostGetD
 NOTHING(cuIpcGetMemHandle) NOTHING(cuIpcOpenMemHandle_v2) NOTHING(cuIpcCloseMemHandle)
 NOTHING(cuStreamIsCapturing) NOTHING(cuThreadExchangeStreamCaptureMode)
 NOTHING(cuEventQuery) NOTHING(cuLaunchKernel)
+NOTHING(cuDeviceTotalMem_v2) NOTHING(cuKernelGetAttribute) NOTHING(cuCtxSynchronize)
     /* clang-format on */
