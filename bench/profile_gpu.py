@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `headroom profile` costs on a GPU, beside bare CUPTI, and its counts beside Nsight Compute's.
+"""What a profile costs on a GPU, beside bare CUPTI, and its counts beside Nsight Compute's.
 
 Needs a build with the tests, and for some parts PyTorch and ncu.
 """

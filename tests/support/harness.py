@@ -66,7 +66,7 @@ def parse_lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-def named(lines, name, **params):
+def named(lines, name, /, **params):
     """The records of that name whose parameters include those given."""
     return [r for r in lines if r.get("name") == name and params.items() <= r["params"].items()]
 

@@ -16,7 +16,7 @@ target_link_libraries(pretend PRIVATE fake_cupti ${CMAKE_DL_LIBS})
 
 add_executable(choose_counters choose_counters.c ${PROJECT_SOURCE_DIR}/trace/cuda/turns.c)
 target_include_directories(choose_counters PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(choose_counters PRIVATE headroom_counters Headroom::cmocka ${HEADROOM_CUPTI_LIBRARY} m)
+target_link_libraries(choose_counters PRIVATE headroom_counters headroom Headroom::cmocka ${HEADROOM_CUPTI_LIBRARY} m)
 headroom_add_test(choose_counters choose_counters)
 set_property(TEST choose_counters APPEND PROPERTY ENVIRONMENT
              LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/fake:$ENV{LD_LIBRARY_PATH})

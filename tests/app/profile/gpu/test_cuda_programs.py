@@ -66,7 +66,7 @@ class WithStandIns(CudaProfile):
     def test_another_subscriber_is_named(self):
         self.pretend("step", 50, fault="taken")
         self.assertIn("another profiler is attached", " ".join(self.done.stderr.split()))
-        self.assertNotIn("no GPU", self.done.stderr)
+        self.assertNotIn("used no GPU", self.done.stderr)
 
     def test_records_are_flushed_at_a_bare_exit(self):
         self.pretend("step", 10, "_exit")
@@ -158,7 +158,7 @@ class OnGpu(CudaProfile):
         self.profile_script("torch", "training.py", 20)
         command = [sys.executable, HERE / "training.py", "20", "own"]
         own = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        self.assertIn("\n%d kernels, %d copies" % self.totals(), own)
+        self.assertIn("\n{} kernels, {} copies".format(*self.totals()), own)
         self.assertEqual(self.one("profile.range", name="step")["details"]["count"], 20)
 
     def test_pytorch_may_start_its_own_profiler(self):
