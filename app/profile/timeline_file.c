@@ -15,6 +15,9 @@
 
 enum { LONGEST_SHOWN = 200, MOST_LANES = 32, DEEPEST = 64, ROOM_FOR_AN_EVENT = 16 << 10 };
 
+/* Perfetto takes a track that has its process's number for the main thread. */
+enum { FIRST_TRACK = 1000000 };
+
 /* In the order shown. */
 typedef enum track_kind { THREAD, SAMPLES, STREAM, PAGING, COUNTER } track_kind;
 
@@ -154,8 +157,7 @@ static bool take_place(lane *own, const trace_event *event) {
     return true;
 }
 
-/* NULL if all are taken. Perfetto takes a track whose number is its process's for the main thread,
- * so the two are kept apart. */
+/* NULL if all are taken. */
 static const lane *find_lane(writer *to, const trace_event *event) {
     for (size_t i = 0; i < to->lane_count; i++)
         if (take_place(&to->lanes[i], event))
@@ -163,7 +165,7 @@ static const lane *find_lane(writer *to, const trace_event *event) {
     if (to->lane_count == MOST_LANES)
         return NULL;
     lane *added = &to->lanes[to->lane_count++];
-    *added = (lane){.id = 1000000 + to->tracks++, .depth = 1, .ends = {event->end}};
+    *added = (lane){.id = FIRST_TRACK + to->tracks++, .depth = 1, .ends = {event->end}};
     const phrase number = to->lane_count > 1 ? text_format(" (%zu)", to->lane_count) : (phrase){""};
     put_title(to, added->id, "\"thread_name\"",
               text_format("%s%s", track_title(event).text, number.text).text);
@@ -299,11 +301,29 @@ static size_t join_samples(const kept_event *items, size_t count, int64_t floor,
     return taken;
 }
 
+/* Outside these, a track that looks idle may only have lost its short events. */
+static void put_stretches(writer *to) {
+    const excerpt *kept = &to->content->kept;
+    const uint32_t track = FIRST_TRACK + to->tracks++;
+    to->pid++;
+    put_title(to, 0, "\"process_name\"", "Headroom: short events are kept only here");
+    put_title(to, track, "\"thread_name\"", "kept whole");
+    for (const stretch *each = kept->stretches; each < kept->stretches + kept->stretch_count; each++) {
+        const int64_t end = each->end < kept->latest ? each->end : kept->latest;
+        if (end <= each->start)
+            continue;
+        open_event(to, 'X', each->start, track, "\"every event\"");
+        put(to, ",\"dur\":" MICROSECONDS "}", IN_MICROSECONDS(end - each->start));
+    }
+}
+
 void timeline_write(timeline_content *content, FILE *out) {
     excerpt *kept = &content->kept;
     writer to = {.content = content, .out = out};
     qsort(kept->items, kept->count, sizeof *kept->items, by_track_and_time);
     put(&to, TIMELINE_OPENING "%" PRId64 TIMELINE_AFTER_ORIGIN, content->origin);
+    if (kept->dropped > 0)
+        put_stretches(&to);
     size_t i = 0;
     while (i < kept->count && to.written < TIMELINE_BYTES - ROOM_FOR_AN_EVENT) {
         const kept_event *own = &kept->items[i];

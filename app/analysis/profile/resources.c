@@ -88,7 +88,7 @@ static void add_energy(profile_view *view) {
     if (*steady.text)
         add_fact(view, "Energy", text_format("The steady state takes %s.", steady.text).text);
     else if (missing)
-        add_fact(view, "Energy", pool_format(view->memory, "Not measured: %s.", missing));
+        add_fact(view, "Energy", pool_format(view->memory, "Not measured (%s).", missing));
 }
 
 static void add_kernel_energy(profile_view *view) {

@@ -186,16 +186,16 @@ static void judge_faultless(profile_view *view) {
         view->steady.parts[view->uses_gpu ? PART_KERNELS : PART_HOST] / view->steady.total;
     const phrase steady =
         text_format("the steady state (%s)", say_value(view->steady.total, "s").text);
+    const char *label = view->uses_gpu ? "No one fault" : "No GPU";
     if (share < HEALTHY_SHARE)
-        conclude(
-            view, TONE_PLAIN, view->uses_gpu ? "No one fault" : "No GPU",
-            text_format("%s was found, but %s of %s.",
-                        view->uses_gpu ? "Nothing to mend" : "No GPU work was recorded. No fault",
-                        largest_other_part(view).text, steady.text)
-                .text);
+        conclude(view, TONE_PLAIN, label,
+                 text_format("Nothing to mend was found, but %s of %s.",
+                             largest_other_part(view).text, steady.text)
+                     .text);
     else if (!view->uses_gpu)
-        conclude(view, TONE_PLAIN, "No GPU",
-                 text_format("No GPU work was recorded, and no fault was found in %s.", steady.text)
+        conclude(view, TONE_PLAIN, label,
+                 text_format("Only work on the CPU was recorded, and no fault was found in %s.",
+                             steady.text)
                      .text);
     else
         conclude(view, all_finished(view) ? TONE_GOOD : TONE_PLAIN,

@@ -202,8 +202,16 @@ static void one_rank_of_many_writes_its_share(void **state) {
     finish(&r);
     struct stat status;
     assert_true(stat(r.path.text, &status) == 0 && status.st_size <= 2 << 20);
-    const size_t slices = json_array_size(load(&r)) - 2;
-    assert_true(slices > 1000 && slices + r.dropped == COUNT);
+    const json_t *events = load(&r), *whole = named(events, "every event", 1);
+    double slices = 0, within = 0;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        const double since = number(event, "ts") - number(whole, "ts");
+        slices += strcmp(text(event, "name"), "k") == 0;
+        within += strcmp(text(event, "name"), "k") == 0 && since >= 0 && since <= number(whole, "dur");
+    }
+    assert_true(within > 100 && slices + (double)r.dropped == COUNT);
+    assert_near(within, number(whole, "dur") / 2, 1);
     end(&r);
 }
 
