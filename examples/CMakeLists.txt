@@ -2,6 +2,9 @@ add_executable(heat heat/heat.c)
 target_link_libraries(heat PRIVATE Headroom::headroom)
 headroom_add_kernels(heat heat/heat_kernels.c)
 
+add_executable(regions regions/regions.c)
+target_link_libraries(regions PRIVATE Headroom::headroom)
+
 # A plain CUDA C program, with the lines that a profile points at.
 add_executable(faults faults/faults.c)
 target_compile_options(faults PRIVATE -g)

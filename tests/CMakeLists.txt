@@ -73,6 +73,8 @@ if(HEADROOM_HAVE_CUPTI)
   add_subdirectory(app/profile/gpu)
 endif()
 
+add_subdirectory(trace)
+
 add_library(fake_cuda SHARED fake/libcuda.c)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)

@@ -13,14 +13,14 @@
 /* A loaded file, which is sought by an address in it, or else by its place in the loader's list. */
 typedef struct loaded_file {
     uintptr_t address;
-    size_t skip;
-    uintptr_t first, last;
+    size_t place, passed;
+    uintptr_t first, last; /* of the segment that holds the address */
     char path[PATH_MAX];
 } loaded_file;
 
 static int visit(struct dl_phdr_info *info, size_t bytes, void *state) {
     loaded_file *sought = state;
-    bool found = !sought->address && sought->skip-- == 0;
+    bool found = !sought->address && sought->passed == sought->place;
     (void)bytes;
     for (int i = 0; sought->address && !found && i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *part = &info->dlpi_phdr[i];
@@ -33,7 +33,21 @@ static int visit(struct dl_phdr_info *info, size_t bytes, void *state) {
     }
     if (found)
         snprintf(sought->path, sizeof sought->path, "%s", info->dlpi_name);
+    sought->passed += !found;
     return found;
+}
+
+/* Without an address, or with one that is in no file, this is the number of files. */
+static size_t place_of(const void *address) {
+    loaded_file file = {.address = (uintptr_t)address, .place = SIZE_MAX};
+    dl_iterate_phdr(visit, &file);
+    return file.passed;
+}
+
+static size_t files_at_start = SIZE_MAX;
+
+static __attribute__((constructor)) void count_files(void) {
+    files_at_start = place_of(NULL);
 }
 
 static bool is_in_this_layer(const void *address) {
@@ -50,16 +64,10 @@ static void *symbol_in(const char *path, const char *symbol) {
     return address && !is_in_this_layer(address) ? address : NULL;
 }
 
-/* Libraries that were opened with RTLD_LOCAL may each have an MPI of their own, so the caller's
- * comes first. A caller such as libffi has none, and gets the first that was loaded. */
-static void *find_local(const char *symbol, uintptr_t caller, route *made) {
-    loaded_file file = {.address = caller, .first = caller, .last = caller};
-    void *address = dl_iterate_phdr(visit, &file) ? symbol_in(file.path, symbol) : NULL;
-    made->first_caller = file.first;
-    made->last_caller = file.last;
-    for (size_t index = 0; !address; index++) {
-        file.address = 0;
-        file.skip = index;
+static void *first_loaded(const char *symbol) {
+    void *address = NULL;
+    for (size_t place = 0; !address; place++) {
+        loaded_file file = {.place = place};
         if (!dl_iterate_phdr(visit, &file))
             break;
         address = symbol_in(file.path, symbol);
@@ -67,11 +75,26 @@ static void *find_local(const char *symbol, uintptr_t caller, route *made) {
     return address;
 }
 
+/* A definition that the program started with serves every caller. But libraries that are opened
+ * with RTLD_LOCAL may each have an MPI of their own, which only an earlier global one overrides. A
+ * caller such as libffi has none, and gets whichever there is. */
+static void *resolve(const char *symbol, uintptr_t caller, route *made) {
+    void *global = dlsym(RTLD_NEXT, symbol);
+    const size_t global_place = global ? place_of(global) : SIZE_MAX;
+    *made = (route){.last_caller = UINTPTR_MAX};
+    if (global_place < files_at_start)
+        return global;
+    loaded_file file = {.address = caller, .first = caller, .last = caller};
+    dl_iterate_phdr(visit, &file);
+    *made = (route){.first_caller = file.first, .last_caller = file.last};
+    void *own = global_place < file.passed ? NULL : symbol_in(file.path, symbol);
+    return own ? own : global ? global : first_loaded(symbol);
+}
+
 const route *route_find(const route *_Atomic *routes, const char *symbol, uintptr_t caller) {
     const int kept_errno = errno;
-    route found = {.last_caller = UINTPTR_MAX};
-    void *address = dlsym(RTLD_NEXT, symbol);
-    address = address ? address : find_local(symbol, caller, &found);
+    route found;
+    void *address = resolve(symbol, caller, &found);
     route *made = address ? malloc(sizeof *made) : NULL;
     if (made) {
         *made = found;
