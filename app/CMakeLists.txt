@@ -23,6 +23,11 @@ if(HEADROOM_HAVE_MPI)
   target_compile_definitions(headroom_app PRIVATE HEADROOM_HAVE_MPI)
   target_link_libraries(headroom_app PRIVATE headroom_mpi_static)
 endif()
+if(HEADROOM_HAVE_CUPTI)
+  set_source_files_properties(probes/energy/counting.c PROPERTIES
+                              COMPILE_DEFINITIONS HEADROOM_HAVE_CUPTI)
+  target_link_libraries(headroom_app PRIVATE $<LINK_ONLY:headroom_counters>)
+endif()
 if(HEADROOM_HAVE_METIS)
   target_include_directories(headroom_app SYSTEM PRIVATE ${HEADROOM_metis_INCLUDE})
   set_source_files_properties(probes/halo/with_metis.c PROPERTIES

@@ -79,6 +79,11 @@ add_library(fake_cuda SHARED fake/libcuda.c)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
 
+add_library(fake_nvml SHARED fake/libnvidia-ml.c)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_nvml)
+add_dependencies(test_meters fake_nvml)
+
 if(HEADROOM_HAVE_METIS)
   add_library(fake_metis MODULE fake/libmetis.c)
   target_include_directories(fake_metis SYSTEM PRIVATE ${HEADROOM_metis_INCLUDE})

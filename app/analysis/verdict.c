@@ -28,7 +28,7 @@ static const expectation expectations[] = {
 };
 
 bool lower_is_better(const figure *entry) {
-    return strcmp(entry->unit, "s") == 0;
+    return strcmp(entry->unit, "s") == 0 || strcmp(entry->unit, "W") == 0 || entry->unit[0] == 'J';
 }
 
 bool is_workload(const figure *entry) {

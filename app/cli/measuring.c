@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 #include "measure/job.h"
+#include "measure/metering.h"
 #include "measure/run.h"
 #include "measure/stop.h"
 #include "report/report.h"
@@ -105,17 +106,30 @@ static outcome open_folder(session *s) {
     return job_get()->rank == 0 ? move_aside(s->report_path, ".html") : OUTCOME_OK;
 }
 
+static outcome check_meters(const target_list *targets) {
+    for (const target *each = targets->items; each < targets->items + targets->count; each++) {
+        energy_meter *meter = NULL;
+        const outcome opened = metering_open_meter(each->info.kind, &each->hardware, &meter);
+        meter_close(meter);
+        if (opened)
+            return FAIL(opened, "--energy on %s: %s", each->info.name, failure_message());
+    }
+    return OUTCOME_OK;
+}
+
 /* Whatever can be refused is refused before any file is touched. */
 static outcome check_request(session *s) {
     const options *given = s->request->given;
     s->run.quick = options_text(given, "quick") != NULL;
+    s->run.energy = options_text(given, "energy") != NULL;
     s->run.in_survey = s->request->folder != NULL;
     s->run.progress = job_get()->rank == 0 && isatty(STDERR_FILENO) ? show_progress : NULL;
     TRY(options_positive(given, "time-limit", &s->run.time_limit));
     TRY(prepare_entries(s));
     TRY(machine_load(&s->run.machine));
-    return targets_open(&s->run.targets, &s->run.machine, options_text(given, "device"),
-                        s->request->fallback);
+    TRY(targets_open(&s->run.targets, &s->run.machine, options_text(given, "device"),
+                     s->request->fallback));
+    return s->run.energy ? check_meters(&s->run.targets) : OUTCOME_OK;
 }
 
 static outcome open_outputs(session *s) {

@@ -2,7 +2,13 @@
 #include "cli/command.h"
 #include "cli/measuring.h"
 
+static const option_spec workload_options[] = {
+    {"energy", NULL, "keep the work going long enough to measure its joules"},
+    {0},
+};
+
 static void accept_workload_options(options *given, int argc, char **argv) {
+    options_accept(given, workload_options);
     const size_t before = given->count;
     measuring_accept_named(given, argc, argv, ENTRY_WORKLOAD);
     /* With no workload named, let the complaint be of the name and not of its options. */
@@ -12,6 +18,7 @@ static void accept_workload_options(options *given, int argc, char **argv) {
 }
 
 static void print_workloads(const options *given, FILE *out) {
+    options_print_help(workload_options, out);
     measuring_print_help(given, ENTRY_WORKLOAD, out);
 }
 

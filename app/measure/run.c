@@ -80,6 +80,12 @@ static outcome settle(attempt *tried, outcome result) {
                      result == OUTCOME_STOPPED ? OUTCOME_FAILED : result);
 }
 
+static energy_wish energy_wish_of(const run *all, const entry *kind) {
+    if (all->in_survey || kind->kind == ENTRY_PROBE)
+        return ENERGY_NEVER;
+    return all->energy ? ENERGY_ALWAYS : ENERGY_IF_LONG;
+}
+
 static outcome run_task(run *all, const step *what, const target *where) {
     const entry *kind = what->entry;
     const double now = hr_clock_seconds();
@@ -97,6 +103,7 @@ static outcome run_task(run *all, const step *what, const target *where) {
                  .machine = &all->machine,
                  .hardware = &where->hardware,
                  .run = all,
+                 .energy = energy_wish_of(all, kind),
                  .deadline = fmin(all->deadline, limited ? now + kind->time_limit : INFINITY)},
         .whole = {.name = kind->record_name, .unit = kind->record_unit, .headline = title.text}};
     watchdog_arm(fmax(tried.work.deadline - now, 0) + GRACE_SECONDS, give_up, &tried);

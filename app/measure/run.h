@@ -18,6 +18,7 @@ struct run {
     target_list targets;
     sink *sink;
     bool quick, in_survey;
+    bool energy;       /* --energy */
     double time_limit; /* seconds for all of it; 0 for none */
     /* Optional: told before each task, and with the seconds it took after. */
     void (*progress)(const char *entry, const char *device, size_t done, size_t total,

@@ -79,7 +79,25 @@ static outcome write_record(task *work, const record *figure, const char *status
     return sink_write(work->run->sink, record_to_json(figure, &origin, status, reason));
 }
 
+outcome task_borrow(const task *work, const borrower *user,
+                    outcome (*measure)(task *lent, void *state)) {
+    task lent = *work;
+    lent.borrower = user;
+    lent.first = false;
+    lent.owned = NULL;
+    lent.owned_count = 0;
+    lent.reduced = NULL;
+    const outcome result = measure(&lent, user->state);
+    hr_stream_wait(lent.stream);
+    while (lent.owned_count > 0)
+        task_free(&lent, lent.owned[0]);
+    free(lent.owned);
+    return result;
+}
+
 outcome task_record(task *work, const record *figure) {
+    if (work->borrower)
+        return OUTCOME_OK;
     if (!isfinite(record_value(figure))) {
         failure_set("the figure is not a finite number");
         return task_fail(work, figure, OUTCOME_FAILED);

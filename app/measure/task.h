@@ -11,6 +11,9 @@
 typedef struct machine machine;
 typedef struct hardware hardware;
 typedef struct run run;
+typedef struct borrower borrower;
+
+typedef enum energy_wish { ENERGY_NEVER, ENERGY_IF_LONG, ENERGY_ALWAYS } energy_wish;
 
 typedef struct task {
     hr_device *device;
@@ -25,6 +28,8 @@ typedef struct task {
 
     /* The rest belongs to the harness. */
     run *run;
+    energy_wish energy;
+    const borrower *borrower; /* see task_borrow */
     double deadline;
     hr_event *start, *stop;
     void **owned;
@@ -80,10 +85,25 @@ typedef struct timing_plan {
     size_t min_samples;
     bool watch_clock; /* read the clock, and a GPU's throttling, under the load */
     bool collective;  /* all ranks call; they start together, and a sample is the slowest's */
+
+    /* A workload's energy is measured after its samples, if the work is long or the user asks. */
+    int64_t due_repeats; /* how many it runs in any case, in samples or after them */
+    bool no_energy;      /* this timing is for no record */
 } timing_plan;
 
 /* The one timing harness: warms up, chooses the repeats and takes the samples. */
 outcome task_time(task *work, const timing_plan *plan, timing *measured);
+
+/* One who wants the verified work of another probe or a workload, and measures it in its own way.
+ * `time` stands for task_time. */
+struct borrower {
+    outcome (*time)(task *work, const timing_plan *plan, timing *measured, void *state);
+    void *state;
+};
+
+/* Calls `measure` on a copy of the task that writes no records, and whose memory is then freed. */
+outcome task_borrow(const task *work, const borrower *user,
+                    outcome (*measure)(task *lent, void *state));
 
 /* Each writes one record at once. Verify first: a wrong answer gets no speed. */
 outcome task_record(task *work, const record *figure);

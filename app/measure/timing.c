@@ -2,15 +2,19 @@
 #include "machine/core_clock.h"
 #include "machine/hardware.h"
 #include "measure/job.h"
-#include "measure/task.h"
+#include "measure/metering.h"
 #include "support/statistics.h"
 
 #include <headroom_private.h>
 #include <math.h>
+#include <stdio.h>
 
 /* Samples have settled when there are this many, and the median's standard error is this small. */
 enum { SETTLED_COUNT = 9 };
 static const double settled_error = 0.001;
+
+/* Work that takes this long has its energy measured unasked, in samples of this length. */
+static const double long_work = 3, metered_sample = 0.02;
 
 typedef struct timer {
     task *work;
@@ -131,20 +135,89 @@ static outcome watch_cpu_clock(const timer *t, timing *measured) {
     return OUTCOME_OK;
 }
 
-outcome task_time(task *work, const timing_plan *plan, timing *measured) {
-    timer t = {work, with_defaults(work, *plan), 1};
+static outcome take_samples(timer *t, timing *measured) {
     double seconds = 0;
-    *measured = (timing){0};
-    TRY(warm_up(&t, &seconds));
+    TRY(warm_up(t, &seconds));
     const double start = hr_clock_seconds() - seconds;
     for (;;) {
-        measured->seconds[measured->count++] = seconds / (double)t.repeats;
-        if (has_enough(&t, measured, slowest(&t, hr_clock_seconds() - start)))
+        measured->seconds[measured->count++] = seconds / (double)t->repeats;
+        if (has_enough(t, measured, slowest(t, hr_clock_seconds() - start)))
             break;
-        TRY(take_next_sample(&t, measured, &seconds));
+        TRY(take_next_sample(t, measured, &seconds));
     }
     measured->median = samples_median(measured->seconds, measured->count);
-    if (!plan->watch_clock || plan->collective || work->info.kind == HR_DEVICE_DEBUG)
+    if (!t->plan.watch_clock || t->plan.collective || t->work->info.kind == HR_DEVICE_DEBUG)
         return OUTCOME_OK;
-    return work->on_gpu ? watch_gpu_clock(&t, measured) : watch_cpu_clock(&t, measured);
+    return t->work->on_gpu ? watch_gpu_clock(t, measured) : watch_cpu_clock(t, measured);
+}
+
+/* `meter` may be NULL on a rank that only keeps the others company. */
+static outcome keep_going(const timer *t, metering *meter) {
+    for (bool wanted = meter != NULL; slowest(t, wanted) > 0;) {
+        double seconds = 0;
+        TRY(take_sample(t, &seconds));
+        wanted = wanted && metering_note(meter, t->repeats, seconds);
+    }
+    return OUTCOME_OK;
+}
+
+/* The outcome is that of the work, and `read` that of the meter. `seconds` is the last sample. */
+static outcome run_metered(timer *t, double seconds, metered *result, outcome *read) {
+    metering *meter = NULL;
+    t->plan.sample_seconds = fmax(t->plan.sample_seconds, metered_sample);
+    TRY(lengthen(t, &seconds));
+    *read = metering_start(t->work, seconds / (double)t->repeats, &meter);
+    const outcome ran = keep_going(t, meter);
+    const phrase why = text_format("%s", failure_message());
+    if (meter)
+        *read = metering_finish(meter, result);
+    return ran ? FAIL(ran, "%s", why.text) : OUTCOME_OK;
+}
+
+outcome task_meter(task *work, const timing_plan *plan, metered *result) {
+    timer t = {work, with_defaults(work, *plan), 1};
+    double seconds = 0;
+    outcome read = OUTCOME_OK;
+    t.plan.clock = CLOCK_OF_HOST;
+    TRY(warm_up(&t, &seconds));
+    TRY(run_metered(&t, seconds, result, &read));
+    return read;
+}
+
+static bool wants_energy(const timer *t, const timing *measured, double elapsed) {
+    if (t->work->energy == ENERGY_NEVER || t->plan.no_energy)
+        return false;
+    const double length = fmax(elapsed, (double)t->plan.due_repeats * measured->median);
+    return t->work->energy == ENERGY_ALWAYS || slowest(t, length) >= long_work;
+}
+
+static outcome add_energy(timer *t, timing *measured) {
+    metered found = {0};
+    outcome read = OUTCOME_OK;
+    TRY(run_metered(t, measured->median * (double)t->repeats, &found, &read));
+    if (read) {
+        if (t->work->energy == ENERGY_ALWAYS)
+            snprintf(measured->energy.warning, sizeof measured->energy.warning, "no joules: %s",
+                     failure_message());
+        return OUTCOME_OK;
+    }
+    const char *warning = found.seconds < 0.9 * found.wall_seconds
+                              ? "a repeat is so short that the power is partly that of the pauses"
+                              : metered_warning(&found);
+    measured->energy.watts = found.power.watts;
+    measured->energy.joules = found.power.watts * found.seconds;
+    snprintf(measured->energy.warning, sizeof measured->energy.warning, "%s",
+             warning ? warning : "");
+    return OUTCOME_OK;
+}
+
+outcome task_time(task *work, const timing_plan *plan, timing *measured) {
+    timer t = {work, with_defaults(work, *plan), 1};
+    const double start = hr_clock_seconds();
+    *measured = (timing){0};
+    if (work->borrower)
+        return work->borrower->time(work, plan, measured, work->borrower->state);
+    TRY(take_samples(&t, measured));
+    return wants_energy(&t, measured, hr_clock_seconds() - start) ? add_energy(&t, measured)
+                                                                  : OUTCOME_OK;
 }

@@ -19,6 +19,15 @@ static phrase remark_on(const group *devices, const figure *entry) {
                       capacity > 0 ? text_format("up to %s", say_size(capacity).text).text : "");
 }
 
+static phrase energy_of(const figure *entry) {
+    const double joules = fields_number(entry->details, "joules");
+    const double watts = fields_number(entry->details, "watts");
+    if (!(joules > 0 && watts > 0 && entry->sample_count > 0))
+        return (phrase){""};
+    return text_format("%s in %s, at %s", say_value(joules, "J").text,
+                       say_value(joules / watts, "s").text, say_value(watts, "W").text);
+}
+
 static phrase range_of(const analysis *whole, const group *devices, const row *line) {
     const figure *slowest = line->figures.items[0];
     const figure *fastest = line->figures.items[line->figures.count - 1];
@@ -46,6 +55,7 @@ cells cells_of(const analysis *whole, const group *devices, const row *line) {
                                                              : say_value(entry->value, entry->unit);
     made.remark = remark_on(devices, entry);
     const char *summary = fields_text(entry->details, "summary");
+    made.range = say_joined(energy_of(entry).text, "; ", made.range.text);
     made.range = say_joined(summary ? summary : "", "; ", made.range.text);
     if (!isnan(entry->spread))
         made.spread = say_percent(entry->spread);

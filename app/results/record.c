@@ -81,6 +81,13 @@ static void put_measurement(json_t *line, const record *figure) {
     json_put_number(line, "clock", figure->timing->clock_hz);
 }
 
+static json_t *details_to_json(const record *figure) {
+    json_t *details = fields_to_json(figure->details);
+    json_put_number(details, "joules", figure->timing ? figure->timing->energy.joules : 0);
+    json_put_number(details, "watts", figure->timing ? figure->timing->energy.watts : 0);
+    return details;
+}
+
 static void put_account(json_t *line, const record *figure) {
     json_t *counted = json_object(), *most = json_object(), *bound = json_object();
     json_put_number(counted, "bytes", figure->counted.bytes);
@@ -97,7 +104,7 @@ static void put_account(json_t *line, const record *figure) {
     json_put_text(bound, "bytes", figure->bound.bytes);
     json_put_text(bound, "operations", figure->bound.operations);
     json_put_filled(line, "bound", bound);
-    json_put_filled(line, "details", fields_to_json(figure->details));
+    json_put_filled(line, "details", details_to_json(figure));
 }
 
 static void put_warnings(json_t *line, const record *figure) {
@@ -107,6 +114,8 @@ static void put_warnings(json_t *line, const record *figure) {
     if (figure->timing && figure->timing->throttled)
         json_array_append_new(
             warnings, json_sprintf("the clock was held down by %s", figure->timing->throttled));
+    if (figure->timing && figure->timing->energy.warning[0])
+        json_array_append_new(warnings, json_from_text(figure->timing->energy.warning));
     json_put_filled(line, "warnings", warnings);
 }
 

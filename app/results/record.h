@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stddef.h>
 
-enum { RESULTS_SCHEMA = 1, MAX_FIELDS = 12, MAX_SAMPLES = 64 };
+enum { RESULTS_SCHEMA = 1, MAX_FIELDS = 24, MAX_SAMPLES = 64 };
 
 /* A named text or number. Fields without a name are left out. */
 typedef struct field {
@@ -24,6 +24,10 @@ typedef struct timing {
     double median;
     double clock_hz;       /* the device's clock under this load; 0 if not known */
     const char *throttled; /* why the clock was held down; NULL if it was not */
+    struct {
+        double watts, joules; /* the device's, for one repeat; 0 if not measured */
+        char warning[160];
+    } energy;
 } timing;
 
 typedef struct limit {

@@ -31,7 +31,7 @@ typedef struct hr_gpu_facts {
     unsigned char uuid[16];
 } hr_gpu_facts;
 
-/* These three are for GPUs alone. */
+/* From here to hr_gpu_prefetch, for GPUs alone. */
 const hr_gpu_facts *hr_gpu_facts_of(const hr_device *device);
 
 typedef struct hr_gpu_kernel_facts {
@@ -41,6 +41,10 @@ typedef struct hr_gpu_kernel_facts {
 
 hr_status hr_gpu_kernel_describe(hr_device *device, const hr_kernel *kernel,
                                  hr_gpu_kernel_facts *facts);
+
+/* Makes the GPU's context current, for a vendor's library. hr_gpu_pop takes what this gives. */
+bool hr_gpu_push(const hr_device *device);
+void hr_gpu_pop(const hr_device *device, bool pushed);
 
 /* Queues the migration of managed memory. */
 hr_status hr_gpu_prefetch(hr_stream *stream, void *memory, uint64_t bytes, bool to_device);

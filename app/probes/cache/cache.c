@@ -1,4 +1,6 @@
 /* Read bandwidth against the size of the data, on all of a device's units at once. */
+#include "probes/cache/cache.h"
+
 #include "machine/hardware.h"
 #include "measure/common_kernels.h"
 #include "measure/entry.h"
@@ -117,6 +119,13 @@ static outcome create_data(rereader *r, uint64_t bytes) {
     r->args.buffer = (const char *)fill.values;
     r->args.stride = (int64_t)bytes / r->parts;
     return checksum_create(r->work, &r->args.checksum);
+}
+
+outcome cache_time_rereading(task *work, uint64_t bytes, double *read) {
+    rereader r = {.work = work, .parts = work->on_gpu ? 1 : work->info.units};
+    timing measured;
+    TRY(create_data(&r, bytes));
+    return measure(&r, &bytes, &measured, read);
 }
 
 static outcome measure_l1_alone(task *work, void *speed) {

@@ -1,4 +1,6 @@
 /* Arithmetic peaks, and the curve from memory-bound to compute-bound. */
+#include "probes/compute/compute.h"
+
 #include "machine/cpu_features.h"
 #include "measure/entry.h"
 #include "probes/common/footprint.h"
@@ -134,6 +136,19 @@ static outcome time_peak(chains *c, arithmetic type, timing *measured, record *f
     TRY(fill(c, type, words, words));
     c->args.steps = PEAK_STEPS;
     return measure(c, plan, measured, figure);
+}
+
+outcome compute_time_chains(task *work, arithmetic type, int32_t steps, int64_t words,
+                            double *multiply_adds) {
+    chains c = {.work = work,
+                .args = {.steps = steps, .factor = CHAIN_INT_FACTOR, .term = CHAIN_INT_TERM}};
+    record figure = {0};
+    timing measured;
+    TRY(allocate(&c, words));
+    TRY(fill(&c, type, words, words));
+    TRY(measure(&c, (timing_plan){0}, &measured, &figure));
+    *multiply_adds = figure.work / 2;
+    return OUTCOME_OK;
 }
 
 static outcome time_one_core(task *work, void *state) {

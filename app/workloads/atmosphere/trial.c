@@ -48,7 +48,8 @@ static outcome time_legs(timed_run *self, timing *measured) {
                               .seconds = on_debug ? 1e-9 : 0.3,
                               .min_samples = on_debug ? 1 : 3,
                               .watch_clock = s->work->on_gpu,
-                              .collective = s->ranks > 1};
+                              .collective = s->ranks > 1,
+                              .due_repeats = s->steps / self->leg};
     return task_time(s->work, &plan, measured);
 }
 

@@ -78,7 +78,7 @@ static outcome run_steps(orbital_run *self) {
     TRY(orbital_measure_on_device(self));
     if (self->cube.stream)
         TRY(orbital_save_cube(self));
-    return work->on_gpu ? orbital_measure_to_host(self) : OUTCOME_OK;
+    return work->on_gpu && !work->borrower ? orbital_measure_to_host(self) : OUTCOME_OK;
 }
 
 static outcome run_orbital(task *work, void *state) {

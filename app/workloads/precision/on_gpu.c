@@ -70,7 +70,8 @@ static timing_plan plan_for_products(trial *t) {
 static outcome run_trial(trial *t, form_speed *speed) {
     const resident *on = t->on;
     const cublas_shape shape = {t->form->input, on->lines[SIDE_A], on->lines[SIDE_B], on->k, false};
-    const timing_plan conversion = {.body = convert, .state = t, .seconds = 0.02};
+    const timing_plan conversion = {
+        .body = convert, .state = t, .seconds = 0.02, .no_energy = true};
     const timing_plan products = plan_for_products(t);
     timing converting = {0};
     TRY(cublas_plan(on->work, &shape, &t->plan));

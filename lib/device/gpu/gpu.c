@@ -78,6 +78,14 @@ const hr_gpu_facts *hr_gpu_facts_of(const hr_device *device) {
     return &((const hr_gpu *)device->state)->facts;
 }
 
+bool hr_gpu_push(const hr_device *device) {
+    return hr_gpu_enter(device->state);
+}
+
+void hr_gpu_pop(const hr_device *device, bool pushed) {
+    hr_gpu_leave(device->state, pushed);
+}
+
 static hr_status gpu_memory(hr_device *device, uint64_t *total, uint64_t *available) {
     const hr_gpu *gpu = device->state;
     return HR_GPU_CALL(gpu, "reading free memory", memory_info, available, total);

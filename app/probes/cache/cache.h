@@ -1,0 +1,11 @@
+/* The cache probe's work, for a borrower. */
+#ifndef APP_PROBES_CACHE_CACHE_H
+#define APP_PROBES_CACHE_CACHE_H
+
+#include "measure/task.h"
+
+/* Times and verifies the rereading of `bytes`, and gives the bytes read in one repeat. `bytes` is a
+ * multiple of L2_STEP_BYTES, or on the CPU of CPU_STEP_BYTES for each thread. */
+outcome cache_time_rereading(task *work, uint64_t bytes, double *read);
+
+#endif
