@@ -118,6 +118,12 @@ if(HEADROOM_HAVE_MPI)
   target_link_libraries(ranks_halo PRIVATE headroom_mpi halo_cases)
 endif()
 
+add_library(story OBJECT app/profile/story.c)
+target_include_directories(story PRIVATE .)
+target_link_libraries(story PUBLIC headroom_app Headroom::cmocka)
+target_link_libraries(test_ledger PRIVATE story)
+target_link_libraries(test_losses PRIVATE story)
+
 # These save a profile's events, and give them to the ledger again.
 foreach(program capture_events replay_events)
   add_executable(${program} app/profile/${program}.c)

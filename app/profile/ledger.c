@@ -170,8 +170,7 @@ static uint8_t slot_for(book *b, const trace_device *device) {
     b->gpus[slot] = (gpu){*device,
                           true,
                           {1e-9 * limits_find(limits, device, "transfer.to_device", "pinned").value,
-                           1e-9 * limits_find(limits, device, "transfer.to_host", "pinned").value},
-                          1e9 * limits_find(limits, device, "launch.enqueue", NULL).value};
+                           1e-9 * limits_find(limits, device, "transfer.to_host", "pinned").value}};
     return slot;
 }
 

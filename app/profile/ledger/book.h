@@ -130,6 +130,7 @@ typedef struct work {
     work_class class;
     repetition repeated;
     uint8_t device, type, flags;
+    uint32_t stream;
     origin from;        /* a kernel's own name, or a copy's call */
     bool host_was_late; /* its call had not returned when the GPU fell idle */
     double bytes, fill;
@@ -137,6 +138,8 @@ typedef struct work {
     double unfilled; /* of that, the part in which the GPU had room */
     double stalled;  /* time lost to page faults, which is not in `critical` */
     double idle;     /* time with no work that it is to blame for */
+    double hidden;   /* of a copy: how much would have run beside kernels, but for `wait` */
+    origin wait;
 } work;
 
 typedef struct transfer_row {
@@ -155,7 +158,7 @@ typedef struct shape_row {
 typedef struct reading {
     row_key key; /* name (the correlation), detail (the process) */
     row_key of_shape;
-    bool has_counts;
+    bool has_counts, in_place;
     kernel_counts counts;
 } reading;
 
@@ -163,7 +166,6 @@ typedef struct gpu {
     trace_device facts;
     bool present;
     double pinned_rate[2]; /* bytes a nanosecond, by copy_type; 0 if unknown */
-    double launch_time;    /* of a call when no profile is taken; 0 if unknown */
 } gpu;
 
 typedef struct meter_series {
@@ -197,14 +199,15 @@ typedef struct book {
     double mpi_edges[PHASES];     /* time in MPI_Init and MPI_Finalize */
 
     table threads, submissions[2], transfers, seen;
-    uint32_t last_lane; /* that queued work */
+    uint32_t last_lane;     /* the thread that last queued work */
+    uint32_t kernel_stream; /* of the last kernel */
 
     bool begun, worked, after_kernel;
     int64_t now, faults_until, sampled_until;
     work running[MAX_RUNNING], last_copy;
     size_t running_count;
     piece_list pieces;
-    size_t mpi_piece; /* the one between MPI_Init and MPI_Finalize */
+    piece_span in_mpi; /* from MPI_Init to MPI_Finalize; each is 0 until that call */
     bool in_time, ever_in_range;
     int64_t range_depth, recorded_until;
 
@@ -265,7 +268,7 @@ void calls_note_mpi(book *b, const trace_event *span);
 submission *calls_find(book *b, uint32_t process, uint32_t correlation);
 thread *calls_thread(book *b, uint32_t lane);
 idle_account calls_idle_until(const book *b, const thread *caller, int64_t time);
-pause_of_thread *calls_pause_before(thread *caller, int64_t time);
+pause_of_thread *calls_pause_before(const book *b, thread *caller, int64_t time);
 repetition calls_repetition(book *b, const held_event *copy, const submission *call);
 
 /* sweep.c */

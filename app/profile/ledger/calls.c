@@ -13,8 +13,9 @@ thread *calls_thread(book *b, uint32_t lane) {
 }
 
 idle_account calls_idle_until(const book *b, const thread *caller, int64_t time) {
-    idle_account idle =
-        caller->idle.gap == b->gap.number ? caller->idle : (idle_account){.gap = b->gap.number};
+    idle_account idle = caller->idle.gap == b->gap.number
+                            ? caller->idle
+                            : (idle_account){b->gap.number, .allocation = caller->idle.allocation};
     const int64_t start = caller->start > b->gap.start ? caller->start : b->gap.start;
     const int64_t end = caller->end < time ? caller->end : time;
     if (b->running_count == 0 && end > start)
@@ -29,11 +30,29 @@ static void begin_activity(book *b, thread *caller, activity doing, const trace_
     caller->doing = doing;
 }
 
-pause_of_thread *calls_pause_before(thread *caller, int64_t time) {
+/* With none of its needless waits, a thread's lead would have grown from one to the next. */
+static void carry_credit(pause_of_thread *later, pause_of_thread *earlier) {
+    const double queued = (double)(later->launches_before - earlier->launches_before);
+    if (!earlier->needed && queued < QUEUE_DEPTH)
+        later->credit += earlier->credit * (1 - queued / QUEUE_DEPTH);
+    earlier->credit = 0;
+}
+
+static void forget_old_pauses(const book *b, thread *caller) {
+    for (pause_of_thread *old = caller->pauses; old < caller->pauses + 2; old++)
+        if (old->end < b->pieces.items[b->pieces.last].start)
+            old->credit = 0;
+}
+
+pause_of_thread *calls_pause_before(const book *b, thread *caller, int64_t time) {
     pause_of_thread *found = &caller->pauses[caller->pauses[0].end > time];
-    const bool holds = found->end > 0 && found->end <= time &&
-                       caller->launches - found->launches_before <= QUEUE_DEPTH;
-    return holds ? found : NULL;
+    if (found->end == 0 || found->end > time ||
+        caller->launches - found->launches_before > QUEUE_DEPTH)
+        return NULL;
+    forget_old_pauses(b, caller);
+    if (found == &caller->pauses[0])
+        carry_credit(found, &caller->pauses[1]);
+    return found;
 }
 
 static origin origin_of(const trace_event *call) {
@@ -43,6 +62,7 @@ static origin origin_of(const trace_event *call) {
 static void note_pause(thread *caller, const trace_event *call, bool needed) {
     pause_of_thread *latest = &caller->pauses[0];
     if (latest->end == 0 || latest->launches_before != caller->launches) {
+        carry_credit(latest, &caller->pauses[1]);
         caller->pauses[1] = *latest;
         *latest = (pause_of_thread){.launches_before = caller->launches, .first = origin_of(call)};
     }
@@ -104,18 +124,19 @@ static void remember(book *b, const held_event *held, idle_account idle) {
                             idle};
 }
 
-static bool fetches(const book *b, const trace_event *call) {
+static bool copies_by(const book *b, const trace_event *call, const char *direction) {
     const char *name = call->type == CALL_COPY ? names_text(b->all->names, call->name) : NULL;
-    return name && strstr(name, "DtoH");
+    return name && strstr(name, direction);
 }
 
 static void follow(book *b, thread *caller, const trace_event *call) {
     begin_activity(b, caller, activity_of(call), call);
     if (call->type == CALL_WAIT)
         note_wait(b, caller, call, false);
-    else if (fetches(b, call))
+    else if (copies_by(b, call, "DtoH"))
         note_wait(b, caller, call, call->memory.bytes >= TINY_BYTES);
-    else if (call->flags & FLAG_REPLAYED)
+    else if (call->flags & FLAG_REPLAYED ||
+             (call->flags & FLAG_BLOCKING && copies_by(b, call, "HtoD")))
         note_pause(caller, call, true);
     if (caller->doing == ALLOCATING) {
         caller->idle.allocation = origin_of(call);
@@ -126,7 +147,7 @@ static void follow(book *b, thread *caller, const trace_event *call) {
 
 void calls_note(book *b, const held_event *held) {
     const trace_event *call = &held->event;
-    thread *caller = call->start >= b->now ? calls_thread(b, call->lane) : NULL;
+    thread *caller = call->end >= b->now ? calls_thread(b, call->lane) : NULL;
     if (caller)
         follow(b, caller, call);
     if (call->type > CALL_FILL)

@@ -6,6 +6,16 @@
 /* The least that any kernel is seen to take. */
 enum { EMPTY_KERNEL = 1000 };
 
+enum { MOST_TRACING_COST = 1500 };
+
+/* Bytes a nanosecond, of a link whose rate is unknown: what PCIe 4 x16 delivers. */
+static const double modest_link_rate = 25;
+
+/* Tracing makes a launch or a tiny copy about a third slower, and mending it cannot save that. */
+static double tracing_cost(double period) {
+    return fmin(period / 4, MOST_TRACING_COST);
+}
+
 static void post(accounts *into, row_key key, const account *sums, origin from) {
     account_add(into, key, sums);
     account_place(into, key, from.site, from.range, sums->saved);
@@ -14,7 +24,7 @@ static void post(accounts *into, row_key key, const account *sums, origin from) 
 void claim_time(book *b, loss_cause cause, origin from, double saved) {
     const row_key key = {OF_LOSS, (uint8_t)cause, .piece = b->pieces.last, .name = from.name};
     if (saved > 0)
-        post(&b->moments, key, &(account){.saved = saved}, (origin){.range = from.range});
+        post(&b->moments, key, &(account){.saved = saved}, from);
 }
 
 void claim_burst(book *b, bool stands) {
@@ -33,7 +43,8 @@ static double claim_launch(book *b, const work *done, bool is_small) {
     const double time = (double)(done->end - done->start);
     const double fixed = (done->critical - done->unfilled) * fmin(EMPTY_KERNEL / fmax(time, 1), 1);
     const double on_gpu = is_small ? done->unfilled + fixed : 0;
-    const double idle = is_small || done->host_was_late ? done->idle : 0;
+    const double idle =
+        is_small || done->host_was_late ? fmax(done->idle - tracing_cost(time + done->idle), 0) : 0;
     const account sums = {.count = 1,
                           .marked = (done->flags & FLAG_IN_GRAPH) != 0,
                           .time = time,
@@ -61,7 +72,7 @@ static void claim_kernel(book *b, const work *done) {
     if (lacking > 0)
         post(&b->burst.claims, key, &(account){.count = 1, .time = time, .saved = lacking},
              done->from);
-    claim_time(b, LOSS_PAGING, (origin){.range = done->from.range}, done->stalled);
+    claim_time(b, LOSS_PAGING, (origin){0, done->from.site, done->from.range}, done->stalled);
     if (!done->from.range)
         return;
     account *within =
@@ -70,30 +81,38 @@ static void claim_kernel(book *b, const work *done) {
     within->part_time += done->critical - claimed;
 }
 
+static double time_when_pinned(const book *b, const work *copy) {
+    if (copy->type > COPY_TO_HOST)
+        return 0;
+    const double rate = b->gpus[copy->device].pinned_rate[copy->type];
+    return copy->bytes / (rate > 0 ? rate : modest_link_rate);
+}
+
 /* When a copy gets shorter, its exposed part goes first. */
 static void claim_copy(book *b, const work *copy) {
-    const double time = (double)(copy->end - copy->start), exposed = copy->critical + copy->idle;
-    const double rate =
-        copy->type <= COPY_TO_HOST ? b->gpus[copy->device].pinned_rate[copy->type] : 0;
-    const double least = rate > 0 ? copy->bytes / rate : 0;
-    const bool pageable = copy->flags & FLAG_PAGEABLE;
-    account sums = {.count = 1, .time = time + copy->idle, .bytes = copy->bytes};
-    sums.saved = fmax(fmin(exposed, sums.time - least), 0);
+    const double exposed = copy->critical + copy->idle;
+    const bool tiny = copy->bytes < TINY_BYTES, pageable = copy->flags & FLAG_PAGEABLE;
+    account sums = {
+        .count = 1, .time = (double)(copy->end - copy->start) + copy->idle, .bytes = copy->bytes};
+    const double excess = sums.time - time_when_pinned(b, copy);
     row_key key = {OF_LOSS, .device = copy->device, .name = copy->type + 1U};
-    if (copy->bytes < TINY_BYTES) {
+    if (tiny) {
         key.type = LOSS_TINY_COPIES;
+        sums.saved = fmax(fmin(exposed, excess) - tracing_cost(sums.time), 0);
+    } else if (copy->type > COPY_TO_HOST) {
+        return;
     } else if (copy->repeated) {
         key = (row_key){OF_LOSS, LOSS_REPEATED_COPIES, copy->device, .name = copy->repeated};
         sums.saved = exposed;
-    } else if (pageable && rate > 0) {
+    } else if (pageable) {
         key.type = LOSS_PAGEABLE;
-    } else if (copy->type <= COPY_TO_HOST) {
-        key = (row_key){OF_LOSS, .type = LOSS_OVERLAP};
-        sums.saved = exposed;
+        sums.saved = fmax(fmin(exposed, excess), 0);
     } else {
-        return;
+        key = (row_key){OF_LOSS, .type = LOSS_OVERLAP};
+        claim_time(b, LOSS_WAITS, copy->wait, fmin(exposed, copy->hidden));
+        sums.saved = fmax(exposed - copy->hidden, 0);
     }
-    const bool holds_host = pageable || copy->flags & FLAG_BLOCKING || copy->bytes < TINY_BYTES;
+    const bool holds_host = tiny || pageable || copy->flags & FLAG_BLOCKING;
     key.piece = holds_host ? b->pieces.last : 0;
     post(holds_host ? &b->moments : &b->burst.claims, key, &sums, copy->from);
 }

@@ -68,8 +68,7 @@ static json_t *warnings_of(page *p) {
     if (b->ended_badly && b->missing.launches + b->missing.graph_launches > 0)
         warn(warnings, "a process crashed or was killed, and the GPU's last records went with it");
     if (page_lacks_order(p))
-        warn(warnings, "much of the GPU's work was reported too late to be placed in time, so its "
-                       "busy time is too low and no losses are given");
+        warn(warnings, "the GPU's busy time leaves out work that was reported too late");
     for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
         if (b->gpus[device].present)
             warn(warnings, limits_warning(b->all->limits, page_gpu(p, device)));

@@ -11,7 +11,8 @@ enum {
     LONGEST_GLUE = 50000,
     /* Queued work that takes longer to start is waiting for something that the trace lacks. */
     LONGEST_LATENCY = 20000,
-    LONGEST_FAULT = 100000
+    /* To serve a host fault, which may bring a huge page. */
+    LONGEST_FAULT = 400000
 };
 
 /* Samples that are taken together on several threads share the wall time that they cover. */
@@ -59,6 +60,9 @@ void gap_note_sample(book *b, const trace_event *sample) {
         return;
     if (sample->type == IN_PROGRAM && !b->worked)
         account_of(into, (row_key){OF_WALL_SAMPLE, .name = function_of(sample)})->time += wall;
+    if (sample->type == IN_PROGRAM && b->gap.host_faulted)
+        account_place(&b->moments, (row_key){OF_LOSS, LOSS_PAGING, .piece = b->pieces.last},
+                      sample->site, 0, 0);
     note_idle_sample(b, sample, wall);
 }
 
@@ -71,9 +75,9 @@ void gap_note_paging(book *b, const trace_event *paging) {
         b->faults_until = paging->end;
     if (b->running_count > 0 || paging->end < b->gap.paging_until)
         return;
-    const bool follows =
-        paging->start - b->gap.paging_until < LONGEST_FAULT && b->gap.paging_until > b->gap.start;
-    b->gap.paging += (double)(paging->end - (follows ? b->gap.paging_until : paging->start));
+    const int64_t last = b->gap.paging_until > b->gap.start ? b->gap.paging_until : b->gap.start;
+    b->gap.paging +=
+        (double)(paging->end - (paging->start - last < LONGEST_FAULT ? last : paging->start));
     b->gap.paging_until = paging->end;
     b->gap.host_faulted |= paging->type == FAULTS_ON_HOST;
 }
@@ -110,13 +114,22 @@ static double take(double *from, double most) {
     return taken;
 }
 
-/* Had the thread not waited, it would have done all this while the GPU still worked. */
-static void blame_wait(book *b, const thread *caller, pause_of_thread *waited, gap_parts *parts) {
+/* Had the thread not waited, it would have done all this while the GPU still worked, and a
+ * copy on a stream of its own would have run beside the kernels. */
+static void blame_wait(book *b, const thread *caller, pause_of_thread *waited, work *next,
+                       gap_parts *parts) {
+    const bool copies = next->class == WORK_COPY && next->type != FILL;
+    if (copies && next->flags & (FLAG_BLOCKING | FLAG_PAGEABLE))
+        return;
     double saved = take(&waited->credit, parts->in_calls.spent[WAITING]);
     double *const hidden[] = {&parts->latency, &parts->in_call, &parts->outside};
     for (size_t i = 0; i < sizeof hidden / sizeof *hidden; i++)
         saved += take(&waited->credit, take(hidden[i], waited->credit));
     claim_time(b, caller->uses_mpi ? LOSS_WAITS_NEAR_MPI : LOSS_WAITS, waited->first, saved);
+    if (!copies || next->stream == b->kernel_stream || caller->uses_mpi)
+        return;
+    next->hidden = take(&waited->credit, (double)(next->end - next->start));
+    next->wait = waited->first;
 }
 
 /* What does not depend on the work that ends the gap. */
@@ -160,7 +173,7 @@ static double blame_work(work *next, gap_parts *parts, bool after_needed_wait) {
 
 static double blame(book *b, work *next, const submission *call, gap_parts *parts) {
     thread *caller = call ? calls_thread(b, call->lane) : NULL;
-    pause_of_thread *waited = caller ? calls_pause_before(caller, call->start) : NULL;
+    pause_of_thread *waited = caller ? calls_pause_before(b, caller, call->start) : NULL;
     const bool just_waited = waited && waited->end >= b->burst.start;
     if (waited && b->gap.host_faulted)
         waited->needed = true;
@@ -168,9 +181,8 @@ static double blame(book *b, work *next, const submission *call, gap_parts *part
     claim_last_copy(b);
     if (!next || !call)
         return parts->outside;
-    const bool copies = next->class == WORK_COPY && next->type != FILL;
-    if (waited && !waited->needed && !copies && call->end > b->gap.start)
-        blame_wait(b, caller, waited, parts);
+    if (waited && !waited->needed && call->end > b->gap.start && !is_tiny_copy(next))
+        blame_wait(b, caller, waited, next, parts);
     const double host =
         blame_work(next, parts, waited && waited->needed && waited->end > b->gap.start);
     /* A host that never waited, and came this late, would have come no sooner for a faster GPU. */

@@ -107,6 +107,7 @@ static void write_range(page *p, const account *row) {
     const roof_fit fit = declares ? fit_range(p, row) : (roof_fit){0};
     const double children =
         row->key.type == SPAN_STREAM_REGION ? 0 : range_within(p, OF_RANGE, range)->time;
+    const bool shares_roof = fit.least > 0 && row->key.type == SPAN_REGION && ranks_on_node(p) > 1;
     const timing mean = {.median = declares ? wall / passes : 0};
     record entry = {"profile.range",
                     "s",
@@ -125,6 +126,7 @@ static void write_range(page *p, const account *row) {
                      NUMBER("self_seconds", seconds_of(fmax(row->time - children, 0))),
                      NUMBER("gpu_seconds", seconds_of(launched->time)),
                      NUMBER("launches", launched->count), TEXT("bound_by", fit.bound_by),
+                     NUMBER("sharers", shares_roof ? ranks_on_node(p) : 0),
                      NUMBER("roof_share", declares ? fit.least / wall : 0)));
 }
 

@@ -10,11 +10,14 @@ static void add_counts(kernel_counts *sum, const kernel_counts *more, double wei
         sum->of[kind] += weight * more->of[kind];
 }
 
+/* A replay empties the caches, so readings in place are better. */
 static void sum_readings(const book *b, table *by_shape) {
     EACH_ROW(const reading, read, &b->readings) {
         kernel_facts *sum = read->has_counts ? table_row(by_shape, read->of_shape) : NULL;
-        if (!sum)
+        if (!sum || (sum->in_place && !read->in_place))
             continue;
+        if (read->in_place && !sum->in_place)
+            *sum = (kernel_facts){sum->key, .in_place = true};
         sum->readings++;
         add_counts(&sum->counts, &read->counts, 1);
     }

@@ -241,9 +241,20 @@ static void tell_losses(page *p, accounts *losses) {
     }
 }
 
+static const char *why_no_verdict(const page *p) {
+    if (gpu_went_untraced(p))
+        return "the GPU's work was not recorded";
+    if (p->wall[STEADY] < SHORTEST_STEADY_STATE)
+        return "under a millisecond of steady state was recorded";
+    return page_lacks_order(p) ? "much of the GPU's work was reported too late to be placed in time"
+                               : NULL;
+}
+
 void write_losses(page *p) {
-    if (p->wall[STEADY] < SHORTEST_STEADY_STATE || page_lacks_order(p) || gpu_went_untraced(p))
+    if (why_no_verdict(p)) {
+        page_skip(p, ON_HOST, &(record){.name = "profile.loss", .unit = "s"}, why_no_verdict(p));
         return;
+    }
     accounts losses = {.rows = TABLE_OF(account, SIZE_MAX, NULL)};
     gather_losses(p, &losses);
     sum_small_functions(p, &losses);

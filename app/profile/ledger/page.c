@@ -73,8 +73,9 @@ bool page_has_gpu(const page *p) {
 }
 
 static piece_span steady_span(const book *b) {
-    return b->worked && !book_is_all_steady(b) ? pieces_steady(&b->pieces)
-                                               : (piece_span){b->mpi_piece, b->mpi_piece};
+    if (b->worked && !book_is_all_steady(b))
+        return pieces_steady(&b->pieces);
+    return (piece_span){b->in_mpi.first, b->in_mpi.last ? b->in_mpi.last : b->pieces.last};
 }
 
 static void settle_phases(page *p) {
@@ -108,7 +109,7 @@ static void settle_waits(book *b) {
 /* Tallies cover whole polls, so those at the edge of a GPU's steady state are prorated. */
 static double time_in_mpi(const page *p, phase when) {
     const book *b = p->b;
-    if (book_is_all_steady(b) || (!b->worked && b->mpi_piece == 0))
+    if (book_is_all_steady(b) || (!b->worked && b->in_mpi.first == 0))
         return when == STEADY ? b->mpi_edges[STARTUP] + b->mpi_edges[STEADY] + b->mpi_edges[FINISH]
                               : 0;
     if (!b->worked)

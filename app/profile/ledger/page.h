@@ -38,6 +38,7 @@ typedef struct kernel_facts {
     double readings;              /* launches that were counted */
     double covered, covered_time; /* launches in the shapes that were counted */
     kernel_counts counts;         /* their mean */
+    bool in_place; /* of one shape: its readings found the caches as the program left them */
 } kernel_facts;
 
 /* How the time in which host code left the GPU idle divides, as factors on the samples. */
@@ -101,6 +102,7 @@ double range_wall_time(const page *p, const account *range);
 roof_fit fit_kernel(const page *p, const kernel_facts *kernel); /* of the mean launch */
 roof_fit fit_range(const page *p, const account *range);        /* of all its passes */
 void put_fit(record *entry, const roof_fit *fit, double share);
+double ranks_on_node(const page *p);
 void write_roofs(page *p);
 
 /* energy.c */

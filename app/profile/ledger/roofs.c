@@ -90,7 +90,7 @@ roof_fit fit_kernel(const page *p, const kernel_facts *kernel) {
 
 /* A node's roofs are shared by its ranks. A profiler that sees only its own rank assumes them all.
  */
-static double ranks_on_node(const page *p) {
+double ranks_on_node(const page *p) {
     return p->shelf->count > 1 ? (double)p->shelf->count : fmax(p->b->ranks, 1);
 }
 

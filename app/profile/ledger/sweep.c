@@ -125,8 +125,10 @@ static void cut(book *b, int64_t time, bool at_work) {
         return;
     claim_last_copy(b);
     claim_burst(b, true);
-    if (pieces_cut(&b->pieces, time, at_work, new_piece))
-        accounts_refile(&b->moments, new_piece);
+    if (!pieces_cut(&b->pieces, time, at_work, new_piece))
+        return;
+    accounts_refile(&b->moments, new_piece);
+    b->in_mpi = (piece_span){new_piece[b->in_mpi.first], new_piece[b->in_mpi.last]};
 }
 
 /* Ends the present gap at the present time, though no work follows. */
@@ -162,6 +164,7 @@ static void start_work(book *b, work *next, const submission *call, bool novel) 
     if (at_work && (novel || !b->pieces.at_work))
         cut(b, b->now, true);
     b->gap.longest = novel ? 0 : gap > b->gap.longest ? gap : b->gap.longest;
+    b->kernel_stream = next->class == WORK_KERNEL ? next->stream : b->kernel_stream;
     b->worked |= next->class != WORK_FOREIGN;
     b->running[b->running_count++] = *next;
 }
@@ -183,6 +186,7 @@ static work work_of(book *b, const held_event *held, const submission *call) {
                  event->end,
                  class_of(b, event, call),
                  .device = event->device,
+                 .stream = event->lane,
                  .type = event->kind == EVENT_FILL ? FILL : event->type,
                  .flags = event->flags | (call ? call->flags : 0),
                  .from = call ? call->from : (origin){0}};
@@ -257,11 +261,12 @@ static void on_window(book *b, const trace_event *edge) {
 
 /* With no GPU, the steady state is what lies between MPI_Init and MPI_Finalize. */
 static void on_mpi_edge(book *b, const trace_event *edge) {
-    if (b->worked || (edge->type == STARTUP) != (b->mpi_piece == 0))
+    if (b->worked || (edge->type == STARTUP) != (b->in_mpi.first == 0))
         return;
     break_gap(b);
+    b->in_mpi.last = edge->type == FINISH ? b->pieces.last : 0;
     cut(b, b->now, false);
-    b->mpi_piece = edge->type == STARTUP ? b->pieces.last : b->mpi_piece;
+    b->in_mpi.first = edge->type == STARTUP ? b->pieces.last : b->in_mpi.first;
 }
 
 static void on_timely(book *b, const trace_event *event) {
@@ -296,9 +301,11 @@ static void begin(book *b) {
 void sweep_event(book *b, const held_event *held) {
     const trace_event *event = &held->event;
     begin(b);
-    const bool late = event->start < b->now;
+    /* A call is sent when it returns, and is of use as long as that is still to come. */
+    const bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_SPAN;
+    const bool late = (is_call ? event->end : event->start) < b->now;
     b->missing.late_events += late && needs_order(event);
-    if (!late)
+    if (event->start >= b->now)
         advance(b, event->start);
     if (event->kind >= EVENT_KERNEL && event->kind <= EVENT_FILL) {
         on_work(b, held, late);

@@ -200,6 +200,7 @@ static void total_count(book *b, const held_event *held) {
     for (int kind = 0; kind < COUNT_KINDS && !read->has_counts; kind++)
         read->counts.of[kind] = NAN;
     read->has_counts = true;
+    read->in_place = held->event.flags & FLAG_IN_PLACE;
     read->counts.of[held->event.type] = held->event.amount;
 }
 
