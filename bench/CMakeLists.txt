@@ -19,6 +19,9 @@ target_link_libraries(trace_core PRIVATE headroom_trace Threads::Threads)
 add_executable(profile_samples profile_samples.c)
 target_include_directories(profile_samples PRIVATE ../trace)
 
+add_executable(ledger_speed ledger_speed.c)
+target_link_libraries(ledger_speed PRIVATE headroom_app)
+
 add_executable(halo_setup halo_setup.c)
 target_link_libraries(halo_setup PRIVATE headroom_app)
 

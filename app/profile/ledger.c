@@ -136,15 +136,16 @@ static void share_queues(ledger *books) {
     books->most_held /= 2;
     for (size_t i = 0; i < books->book_count; i++) {
         make_room(books, books->books[i]);
-        reorder_shrink(&books->books[i]->queue, books->most_held);
+        books->lost += reorder_shrink(&books->books[i]->queue, books->most_held);
     }
 }
 
 /* The books are kept in the order of their ranks. */
 static book *book_of_rank(ledger *books, int32_t rank) {
     size_t at = 0;
-    while (at < books->book_count && books->books[at]->rank < rank)
-        at++;
+    for (size_t step = MAX_BOOKS; step > 0; step /= 2)
+        if (at + step <= books->book_count && books->books[at + step - 1]->rank < rank)
+            at += step;
     if (at < books->book_count && books->books[at]->rank == rank)
         return books->books[at];
     book *b = books->book_count < MAX_BOOKS ? book_create(&books->all, rank) : NULL;

@@ -207,6 +207,7 @@ typedef struct book {
     work running[MAX_RUNNING], last_copy;
     size_t running_count;
     piece_list pieces;
+    uint64_t events_swept, rows_refiled;
     piece_span in_mpi; /* from MPI_Init to MPI_Finalize; each is 0 until that call */
     bool in_time, ever_in_range;
     int64_t range_depth, recorded_until;

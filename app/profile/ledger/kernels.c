@@ -125,8 +125,7 @@ static void write_kernel(page *p, const account *row, const energy_model *model)
                     .value = seconds_of(row->time + kernel->replayed_time)};
     const double share = counted ? fit.least / mean.median : 0;
     if (counted) {
-        entry.counted.bytes =
-            kernel->counts.of[COUNT_DRAM_READ_BYTES] + kernel->counts.of[COUNT_DRAM_WRITE_BYTES];
+        entry.counted.bytes = dram_bytes(&kernel->counts);
         entry.counted.operations = fit.operations;
         entry.counted.method = "by the GPU's counters, in a few launches of each shape";
         put_fit(&entry, &fit, share);

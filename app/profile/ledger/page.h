@@ -102,6 +102,7 @@ double range_wall_time(const page *p, const account *range);
 roof_fit fit_kernel(const page *p, const kernel_facts *kernel); /* of the mean launch */
 roof_fit fit_range(const page *p, const account *range);        /* of all its passes */
 void put_fit(record *entry, const roof_fit *fit, double share);
+double dram_bytes(const kernel_counts *counts);
 double ranks_on_node(const page *p);
 void write_roofs(page *p);
 

@@ -9,7 +9,16 @@ static const double main_share = 1.0 / 3;
 void pieces_add_time(piece_list *all, double wall) {
     piece *now = &all->items[all->last];
     now->wall += wall;
-    now->longest = now->working += all->at_work ? wall : 0;
+    if (!all->at_work)
+        return;
+    now->working += wall;
+    all->run += wall;
+    now->longest = fmax(now->longest, all->run);
+}
+
+void pieces_turn(piece_list *all, bool at_work) {
+    all->at_work = at_work;
+    all->run = 0;
 }
 
 static size_t shortest_pair(const piece_list *all) {
@@ -39,7 +48,7 @@ bool pieces_cut(piece_list *all, int64_t time, bool at_work, uint8_t new_piece[M
     while (full && all->last >= MAX_PIECES / 2)
         join_with_next(all, shortest_pair(all), new_piece);
     all->items[++all->last] = (piece){.start = time};
-    all->at_work = at_work;
+    pieces_turn(all, at_work);
     return full;
 }
 

@@ -21,6 +21,7 @@ typedef struct piece_list {
     piece items[MAX_PIECES];
     uint8_t last;
     bool at_work; /* the last piece is one of work, and not one that leads up to it */
+    double run;   /* the work since the last cut */
 } piece_list;
 
 void pieces_add_time(piece_list *all, double wall);
@@ -28,6 +29,9 @@ void pieces_add_time(piece_list *all, double wall);
 /* Starts another piece. True if short neighbours were joined to make room, and `new_piece` then
  * says where each went. */
 bool pieces_cut(piece_list *all, int64_t time, bool at_work, uint8_t new_piece[MAX_PIECES]);
+
+/* Begins work, or what leads up to it, within the last piece. */
+void pieces_turn(piece_list *all, bool at_work);
 
 typedef struct piece_span {
     size_t first, last;

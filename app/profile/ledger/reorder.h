@@ -13,11 +13,14 @@ typedef struct held_event {
     uint32_t retries;
 } held_event;
 
+enum { OPEN_CHAINS = 8 };
+
 /* Zeroed, it is empty. */
 typedef struct reorder {
-    held_event *events;
-    struct turn *heap; /* past `count` lie the indices of the free events */
-    size_t count, capacity;
+    struct link *links;
+    struct turn *heap; /* of each chain's first event */
+    size_t count, capacity, chains;
+    uint32_t first_free, tails[OPEN_CHAINS]; /* indices of links, from 1; 0 is none */
 } reorder;
 
 void reorder_destroy(reorder *queue);
@@ -28,7 +31,8 @@ bool reorder_push(reorder *queue, const held_event *held);
 /* The earliest. There must be one. */
 held_event reorder_pop(reorder *queue);
 
-/* Frees what lies beyond `capacity`, which is at least the count. */
-void reorder_shrink(reorder *queue, size_t capacity);
+/* Frees what lies beyond `capacity`, which is at least the count. Gives how many events were lost
+ * for want of memory. */
+size_t reorder_shrink(reorder *queue, size_t capacity);
 
 #endif

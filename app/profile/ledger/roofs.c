@@ -74,10 +74,14 @@ static roof_fit fit_amounts(const page *p, uint8_t device, const double amounts[
     return fit;
 }
 
+double dram_bytes(const kernel_counts *counts) {
+    return fmax(counts->of[COUNT_DRAM_READ_BYTES], 0) + fmax(counts->of[COUNT_DRAM_WRITE_BYTES], 0);
+}
+
 roof_fit fit_kernel(const page *p, const kernel_facts *kernel) {
     const trace_device *device = page_gpu(p, kernel->key.device);
     kernel_counts counts = kernel->counts;
-    counts.of[COUNT_DRAM_READ_BYTES] += fmax(counts.of[COUNT_DRAM_WRITE_BYTES], 0);
+    counts.of[COUNT_DRAM_READ_BYTES] = dram_bytes(&counts);
     counts.of[COUNT_L1_BYTES] += fmax(counts.of[COUNT_SHARED_BYTES], 0);
     roof_fit fit = fit_amounts(p, kernel->key.device, counts.of);
     for (size_t i = 0; i < COUNT_OF(issue_rates); i++) {

@@ -11,6 +11,10 @@ enum { SHORTEST_PAUSE = 10000000, PAUSE_RATIO = 4 };
  */
 enum { FIRST_RETRY_TIME = 1000, MAX_RETRIES = 9 };
 
+/* Joining pieces moves every account. Past so many moves, each must be paid for by an event, and
+ * a run of countless new kernels is cut more coarsely. */
+enum { FREE_REFILES = 1 << 21 };
+
 /* Below this fill, more blocks would surely help. */
 static const double low_fill = 0.5;
 
@@ -125,8 +129,13 @@ static void cut(book *b, int64_t time, bool at_work) {
         return;
     claim_last_copy(b);
     claim_burst(b, true);
+    if (b->pieces.last == MAX_PIECES - 1 && b->rows_refiled > FREE_REFILES + b->events_swept) {
+        pieces_turn(&b->pieces, at_work);
+        return;
+    }
     if (!pieces_cut(&b->pieces, time, at_work, new_piece))
         return;
+    b->rows_refiled += b->moments.rows.count;
     accounts_refile(&b->moments, new_piece);
     b->in_mpi = (piece_span){new_piece[b->in_mpi.first], new_piece[b->in_mpi.last]};
 }
@@ -301,6 +310,7 @@ static void begin(book *b) {
 void sweep_event(book *b, const held_event *held) {
     const trace_event *event = &held->event;
     begin(b);
+    b->events_swept++;
     /* A call is sent when it returns, and is of use as long as that is still to come. */
     const bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_SPAN;
     const bool late = (is_call ? event->end : event->start) < b->now;

@@ -2,8 +2,10 @@
 #ifndef TESTS_APP_PROFILE_STORY_H
 #define TESTS_APP_PROFILE_STORY_H
 
+#include "counts.h"
 #include "profile/ledger.h"
 #include "support/check.h"
+#include "support/text.h"
 
 enum { ACTORS = 4, UNITS = 100, FULL_GRID = 100000, MAIN_THREAD = 7, STREAM = 1, SIDE_STREAM = 2 };
 
