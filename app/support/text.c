@@ -22,16 +22,17 @@ phrase text_count(int64_t count, const char *noun) {
 }
 
 phrase text_quantity(double value, const char *unit) {
-    static const char *const prefixes[] = {"p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"};
+    static const char *const prefixes[] = {"f", "p", "n", "µ", "m", "",
+                                           "k", "M", "G", "T", "P", "E"};
     /* Round first, so that 999.7 G becomes 1.00 T. */
     const phrase rounded = text_format("%.2e", value);
     const char *mark = strchr(rounded.text, 'e');
     const long exponent = mark ? strtol(mark + 1, NULL, 10) : 0;
-    if (!mark || value == 0 || exponent < -12 || exponent > 20)
+    if (!mark || value == 0 || exponent < -15 || exponent > 20)
         return text_format("%.3g %s", value, unit);
-    const long group = (exponent + 12) / 3;
-    const double scaled = strtod(rounded.text, NULL) / pow(10, (double)(3 * group - 12));
-    return text_format("%.*f %s%s", (int)(2 - (exponent + 12) % 3), scaled, prefixes[group], unit);
+    const long group = (exponent + 15) / 3;
+    const double scaled = strtod(rounded.text, NULL) / pow(10, (double)(3 * group - 15));
+    return text_format("%.*f %s%s", (int)(2 - (exponent + 15) % 3), scaled, prefixes[group], unit);
 }
 
 phrase text_bytes(uint64_t bytes) {

@@ -92,8 +92,8 @@ const entry energy_probe = {
     .summary = "base power, the energy of each kind of work, and a model for the profile",
     .help =
         "Meters a steady load of each kind for a second, through NVML or RAPL. On a GPU it then\n"
-        "fits a model to their counts, and tests it on other kernels. That takes about two\n"
-        "minutes for each GPU, which must have no other work; --quick leaves the model out.\n"
+        "fits a model to their counts, and tests it on other kernels. That takes about 100 s\n"
+        "for each GPU, which must have no other work; --quick leaves the model out.\n"
         "Give the results to 'headroom profile --counters --roofs'.",
     .time_limit = 240,
     .record_name = "energy.idle_power",

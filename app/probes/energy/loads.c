@@ -28,7 +28,7 @@ static const energy_load gpu_loads[] = {
     {"l2", load_cache, 2, FOR_TERM(TERM_L2, "L2 read")},
     TILES("matrix_fp64", FP64, "FP64 matrix", 0.7),
     {"fp16", load_chains, FP16, .steps = 8192, .share = 1,
-     FOR_TERM(TERM_FP16, "FP16 multiply-add of a pair")},
+     FOR_TERM(TERM_FP16, "FP16x2 multiply-add")},
     TILES("matrix_int8", INT8, "INT8 matrix", 0.4),
     {"dram_write", load_stream, STREAM_WRITE, FOR_TERM(TERM_DRAM_WRITE, "Memory write")},
     TILES("matrix_tf32", TF32, "TF32 matrix", 0.4),
@@ -49,6 +49,9 @@ static const energy_load gpu_loads[] = {
     {"FP64 filter", load_motif, MOTIF_filter, 1 << 24, 16, MIXED},
     {"all SMs at rest again", load_rest, .role = ROLE_DRIFT},
 
+    {"small stencil", load_motif, MOTIF_stencil, 1 << 18, UNSEEN},
+    {"small n-body", load_motif, MOTIF_gravity, 1 << 13, 4096, UNSEEN},
+    {"cuBLAS BF16 256", load_product, MATRIX_BF16, 256, UNSEEN},
     {"orbital workload", load_orbital, UNSEEN},
     {"cuBLAS FP64 512", load_product, MATRIX_FP64, 512, UNSEEN},
     {"7-point stencil", load_motif, MOTIF_stencil, 1 << 25, UNSEEN},

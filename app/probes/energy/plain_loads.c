@@ -189,9 +189,10 @@ outcome load_cache(task *work, const energy_load *load, double *amount) {
 /* `size` is 0, or the threads on each SM of a plain grid-stride loop. */
 static stream_shape gpu_stream_shape(const task *work, const energy_load *load, int64_t elements) {
     static const hr_kernel kernels[STREAM_OPERATIONS] = {
-        STREAM("stream_read_4"), STREAM("stream_write_4"), STREAM("stream_copy_plain"),
+        STREAM("stream_read_4"), STREAM("stream_write_1"), STREAM("stream_copy_plain"),
         STREAM("stream_triad_plain")};
-    const int64_t threads = load->size ? load->size * work->info.units : elements / 8;
+    const int64_t each = load->kind == STREAM_READ ? 8 : 2;
+    const int64_t threads = load->size ? load->size * work->info.units : elements / each;
     return (stream_shape){kernels[load->kind], threads / 256, .window = elements};
 }
 

@@ -142,6 +142,7 @@ static void quantiles_and_quantities_read_as_expected(void **state) {
     assert_near(samples_spread(samples, 4), (7.75 - 2.5) / 5, 1e-15);
     assert_string_equal(text_quantity(999.7e9, "B/s").text, "1.00 TB/s");
     assert_string_equal(text_quantity(4.12e-7, "s").text, "412 ns");
+    assert_string_equal(text_quantity(8.36e-13, "J").text, "836 fJ");
     assert_string_equal(text_bytes(3ULL << 29).text, "1.5 GiB");
 }
 
