@@ -164,6 +164,30 @@ static void long_running(void) {
     mark("after");
 }
 
+/* The first release's view of the profiler, spelt out so that no later header can change it. */
+typedef struct first_calls {
+    void (*begin)(const char *, size_t);
+    void (*end)(const char *, size_t);
+    void (*work)(double, double, int32_t);
+    bool (*begin_timed)(const char *, size_t, int32_t, void (*)(void *, void *), void *);
+    void (*timed)(void *, double, const char *);
+} first_calls;
+
+static void took_two_seconds(void *calls, void *ticket) {
+    ((const first_calls *)calls)->timed(ticket, 2, NULL);
+}
+
+static void first_release(void) {
+    first_calls *(*find)(void);
+    *(void **)&find = dlsym(RTLD_DEFAULT, "hr_trace_regions_v1");
+    first_calls *calls = find();
+    calls->begin("hostess", 4);
+    REQUIRE(calls->begin_timed("gpu", 3, 1, took_two_seconds, calls));
+    calls->work(6, 7, 4);
+    calls->end("gpu", 3);
+    calls->end("host", 4);
+}
+
 /* ---- Faults ---- */
 
 static void stray_end(void) {
@@ -183,6 +207,14 @@ static void wrong_name(void) {
 static void missing_end(void) {
     hr_region_begin("outer");
     hr_region_begin("inner");
+    hr_region_end("outer");
+    pass("sound");
+}
+
+static void missing_end_in_loop(void) {
+    hr_region_begin("outer");
+    for (int i = 0; i < 1000; i++)
+        hr_region_begin("r");
     hr_region_end("outer");
     pass("sound");
 }
@@ -326,6 +358,15 @@ static void in_own_capture(void) {
     close_stream();
 }
 
+static void forks_with_stream(void) {
+    int status = 0;
+    open_stream();
+    fill("fill", 8);
+    const pid_t child = fork();
+    close_stream();
+    REQUIRE(child == 0 || (waitpid(child, &status, 0) == child && status == 0));
+}
+
 static void outlives_stream(void) {
     open_stream();
     hr_region_begin_on(stream, "late");
@@ -334,17 +375,31 @@ static void outlives_stream(void) {
 }
 
 int main(int argc, char **argv) {
-    static const scene scenes[] = {SCENE(nested),          SCENE(names),
-                                   SCENE(threads),         SCENE(many_names),
-                                   SCENE(full_room),       SCENE(killed),
-                                   SCENE(forks),           SCENE(windows),
-                                   SCENE(long_running),    SCENE(stray_end),
-                                   SCENE(wrong_name),      SCENE(missing_end),
-                                   SCENE(left_open),       SCENE(left_open_by_thread),
-                                   SCENE(too_deep),        SCENE(bad_work),
-                                   SCENE(on_stream),       SCENE(never_waits),
-                                   SCENE(in_graph),        SCENE(in_own_capture),
-                                   SCENE(outlives_stream), {0}};
+    static const scene scenes[] = {SCENE(nested),
+                                   SCENE(names),
+                                   SCENE(threads),
+                                   SCENE(many_names),
+                                   SCENE(full_room),
+                                   SCENE(killed),
+                                   SCENE(forks),
+                                   SCENE(windows),
+                                   SCENE(long_running),
+                                   SCENE(stray_end),
+                                   SCENE(wrong_name),
+                                   SCENE(missing_end),
+                                   SCENE(left_open),
+                                   SCENE(left_open_by_thread),
+                                   SCENE(too_deep),
+                                   SCENE(bad_work),
+                                   SCENE(on_stream),
+                                   SCENE(never_waits),
+                                   SCENE(in_graph),
+                                   SCENE(in_own_capture),
+                                   SCENE(outlives_stream),
+                                   SCENE(forks_with_stream),
+                                   SCENE(first_release),
+                                   SCENE(missing_end_in_loop),
+                                   {0}};
     device_name = argv[argc - 1];
     return play_scene(scenes, argv[1]);
 }

@@ -5,8 +5,8 @@ import signal
 import subprocess
 import unittest
 
-from harness import BUILD, SOURCE, built_with, fake_driver
-from traced import ON_HOST, REGION, STREAM_REGION, TracedTest, program
+from harness import BUILD, SOURCE, built_with, fake_driver, named, parse_lines
+from traced import ON_HOST, REGION, STREAM_REGION, Total, TracedTest, program
 
 REGIONS = program("regions")
 FILL_BYTES = 32 << 20
@@ -118,10 +118,18 @@ class OnTheHost(RegionTest):
         alone = subprocess.run([program("regions_fortran")], capture_output=True, check=True)
         self.assertEqual(alone.stdout.split(), [b"profiling", b"0"])
 
-    def test_the_example(self):
-        self.watch(BUILD / "bin" / "regions")
-        self.assertEqual(self.counts(), {"step": 20, "step/triad": 20, "step/dot": 20})
-        self.assertEqual(self.operations("step/dot"), {"fp64": 20 * 2 * 2**22})
+    def test_a_program_of_the_first_release_is_still_understood(self):
+        self.watch(REGIONS, "first_release")
+        self.assertEqual(self.counts(), {"host": 1, "host/gpu": 1})
+        self.assertEqual(self.totals(device=1), {"host/gpu": Total(1, 2 * 10**9, 6, 7)})
+        self.assertEqual(self.operations("host/gpu"), {"matrix_tf32": 7})
+
+    def test_the_example_reaches_the_results(self):
+        self.headroom("profile", "--out", "out", "--", BUILD / "bin" / "regions")
+        lines = parse_lines((self.folder / "out" / "results.jsonl").read_text())
+        (dot,) = named(lines, "profile.range", name="step/dot", kind="region")
+        self.assertEqual(dot["details"]["count"], 20)
+        self.assertEqual((dot["counted"]["bytes"], dot["counted"]["operations"]), (2**26, 2**23))
 
 
 class Windows(RegionTest):
@@ -179,6 +187,10 @@ class Faults(RegionTest):
     def test_too_deep(self):
         paths = {"/".join("r" * depth): 1 for depth in range(1, 129)}
         self.expect("too_deep", "more than 128 deep", paths)
+
+    def test_the_outer_end_recovers_from_an_end_that_a_loop_lacks(self):
+        paths = {"outer" + "/r" * depth: 1 for depth in range(128)}
+        self.expect("missing_end_in_loop", "Is an end missing", paths)
 
     def test_work_that_makes_no_sense(self):
         self.expect("bad_work", r"hr_region_work\(nan, 1, 0\) in the region 'sound'", {})
@@ -240,6 +252,10 @@ class OnStreams(RegionTest):
         self.watch(REGIONS, "in_own_capture", "cuda:0")
         self.assertEqual(self.counts(), {"beside": 1, "recorded/beside": 99})
         self.assertRegex("".join(self.warnings()), "'recorded'.*recording a graph")
+
+    def test_a_fork_does_not_count_a_pending_region_twice(self):
+        self.watch(REGIONS, "forks_with_stream", "debug")
+        self.assertEqual((self.counts(), self.dropped("streams")), ({"fill": 1}, 0))
 
     def test_a_region_may_outlive_its_stream(self):
         self.watch(REGIONS, "outlives_stream", "debug")

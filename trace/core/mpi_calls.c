@@ -10,7 +10,7 @@ static tally *find(tally_thread *thread, const char *name, bool collective, mpi_
                      .type = SPAN_MPI,
                      .flags = collective ? FLAG_COLLECTIVE : 0};
     tally *found = *tally_place(thread, tally_hash(&key));
-    if (!RARELY(!found))
+    if (!RARELY(!found || tally_in_use(found)))
         return found;
     key.name.length = strlen(name);
     return tally_create(thread, key);

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 const label region_stack = {.text = "region"}, default_domain = {.text = "NVTX range"};
 
@@ -54,10 +55,13 @@ void ranges_end_all(tally_thread *thread) {
     complain_of_open(thread, "thread");
     for (; thread->top > thread->frames; range_remove(thread, thread->top)) {
         const interval *time = &thread->top->time;
-        if (!thread->top->stream_ended)
+        if (!thread->top->stream_ended) {
             interval_end(thread, time, read_ticks(tallying.by_counter));
-        else if (time->of->selects && !time->inherited)
+            continue;
+        }
+        if (time->of->selects && !time->inherited)
             window_leave();
+        free(time->of);
     }
     thread->too_deep = 0;
 }

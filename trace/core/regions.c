@@ -6,6 +6,7 @@
 #include <headroom/region.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 _Static_assert(HR_MATRIX_INT8 == ARITHMETICS - 1 &&
                    HR_MATRIX_FP64 == COUNT_MATRIX_FP64 - COUNT_FP64,
@@ -14,6 +15,7 @@ _Static_assert(HR_MATRIX_INT8 == ARITHMETICS - 1 &&
 /* A region on a stream, from its end on the host until the stream has run it. */
 typedef struct stream_ticket {
     tally *of;
+    pid_t process; /* a fork copies the tickets that are out */
     trace_event span;
 } stream_ticket;
 
@@ -21,22 +23,33 @@ static int shown(size_t length) {
     return length < 64 ? (int)length : 64;
 }
 
+HOT uint64_t name_bit(label name) {
+    return UINT64_C(1) << name.hash % 64;
+}
+
+HOT bool has_room(tally_thread *thread, label name) {
+    if (range_has_room(thread, &region_stack))
+        return true;
+    thread->deep_names = (thread->too_deep > 1 ? thread->deep_names : 0) | name_bit(name);
+    return false;
+}
+
 static void begin(const char *text, size_t length) {
     tally_thread *thread = tally_thread_here();
-    if (RARELY(!thread) || !range_has_room(thread, &region_stack))
+    const label name = label_of(text, length);
+    if (RARELY(!thread) || !has_room(thread, name))
         return;
-    const tally_key key = {
-        .name = label_of(text, length), .parent = thread->top->users, .type = SPAN_REGION};
+    const tally_key key = {.name = name, .parent = thread->top->users, .type = SPAN_REGION};
     range_push(thread, &region_stack, key.name.hash, tally_find(thread, &key));
 }
 
 static bool begin_timed(const char *text, size_t length, int32_t ordinal,
                         void (*ended)(void *timer, void *ticket), void *timer) {
     tally_thread *thread = tally_thread_here();
-    if (!thread || !range_has_room(thread, &region_stack))
+    const label name = label_of(text, length);
+    if (!thread || !has_room(thread, name))
         return false;
-    const tally_key key = {
-        .name = label_of(text, length), .parent = thread->top->users, .type = SPAN_STREAM_REGION};
+    const tally_key key = {.name = name, .parent = thread->top->users, .type = SPAN_STREAM_REGION};
     range_frame *frame =
         range_push(thread, &region_stack, key.name.hash, tally_create_passing(&key));
     if (!frame)
@@ -58,7 +71,7 @@ static void end_on_stream(const range_frame *frame, int64_t now) {
     if (ticket) {
         if (time->declared)
             tally_add_work(time, 1);
-        *ticket = (stream_ticket){time->of, interval_span(time, now)};
+        *ticket = (stream_ticket){time->of, getpid(), interval_span(time, now)};
         ticket->span.device = frame->device;
     } else {
         free(time->of);
@@ -72,7 +85,9 @@ static void timed(void *given, double seconds, const char *failure) {
     static atomic_bool told;
     stream_ticket *ticket = given;
     trace_event *span = &ticket->span;
-    if (!failure) {
+    if (ticket->process != getpid()) {
+        free(ticket->of);
+    } else if (!failure) {
         span->tally.nanoseconds = (int64_t)(1e9 * seconds);
         tally_pass_on(ticket->of, span->start, span->end, span->tally.nanoseconds, span->device);
         hr_trace_send(span);
@@ -135,6 +150,10 @@ static void end(const char *text, size_t length) {
     const int64_t now = read_ticks(tallying.by_counter);
     const label name = label_of(text, length);
     range_frame *frame = range_innermost(thread, &region_stack);
+    /* An outer region's end recovers from an end that was missing in a loop. */
+    if (RARELY(thread->too_deep) && !(thread->deep_names & name_bit(name)) &&
+        is_open(thread, name.hash))
+        thread->too_deep = 0;
     if (RARELY(thread->too_deep))
         thread->too_deep--;
     else if (RARELY(!frame || frame->hash != name.hash))

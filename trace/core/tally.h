@@ -77,8 +77,9 @@ typedef struct range_frame {
 
 /* When its thread ends, the next new thread takes it over, with its tallies. */
 typedef struct tally_thread {
-    range_frame *top;  /* frames[0] stands for no range */
-    uint32_t too_deep; /* open ranges that have no frame */
+    range_frame *top;    /* frames[0] stands for no range */
+    uint32_t too_deep;   /* open ranges that have no frame */
+    uint64_t deep_names; /* a bit for the hash of each region among those */
     uint32_t tally_count;
     int64_t next_span; /* the tick from which a short interval may have a span */
     interval call;     /* to MPI */

@@ -165,6 +165,7 @@ static void forget_parent(void) {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     idle = NULL;
     prepared = false;
+    tallying.room = &no_room;
     ranges_forked();
     tally_thread *thread = own_tallies;
     if (!thread)
