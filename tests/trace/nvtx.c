@@ -49,7 +49,8 @@ static void domains(void) {
     call("library in step");
     hr_region_begin("region");
     call("region in step");
-    REQUIRE(library_leave() == 1 && library_leave() == 0);
+    REQUIRE(library_leave() == 1);
+    REQUIRE(library_leave() == 0);
     REQUIRE(nvtxRangePop() == 0);
     call("region after step");
     hr_region_end("region");
