@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -98,7 +99,6 @@ static void plan_cuda(environment *plan) {
                                             "NV_COMPUTE_PROFILER_PERFWORKS_DIR"};
     const char *other = taken(variables, COUNT_OF(variables));
     const char *layer = find_layer(plan, CUDA_LAYER);
-    plan->sees_gpus = layer && !other;
     if (other)
         NOTICE(plan,
                "Another profiler is attached (%s is set), and CUDA allows only one, so GPU "
@@ -110,6 +110,7 @@ static void plan_cuda(environment *plan) {
                "Build it where the CUDA toolkit and its CUPTI are installed.");
     else
         set(plan, variables[0], layer);
+    plan->blind_to_gpus = other || !layer ? plan->notices.items[plan->notices.count - 1] : NULL;
 }
 
 static void plan_nvtx(environment *plan, const char *core) {

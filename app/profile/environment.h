@@ -4,14 +4,12 @@
 
 #include "results/pool.h"
 
-#include <stdbool.h>
-
 /* Zeroed, it is empty. */
 typedef struct environment {
     pool memory;
     LIST_OF(const char *) settings; /* each NAME=VALUE */
     LIST_OF(const char *) notices;  /* sentences about what will go unrecorded */
-    bool sees_gpus;
+    const char *blind_to_gpus;      /* the one of those that says why GPU work will, or NULL */
 } environment;
 
 /* `spool` is the folder for events. A layer whose path cannot stand in LD_PRELOAD is linked there.

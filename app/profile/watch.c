@@ -36,7 +36,6 @@ typedef struct watch {
     member *leader; /* the command's last image once it has ended; it carries our own notices */
     uint32_t met, unread, untraced, outliving;
     int64_t last_roll_call;
-    bool used_gpu;
     int32_t ranks, ranks_met;
     uint8_t is_rank_met[RANK_LIMIT / 8];
     uint8_t awaited[PID_LIMIT / 8]; /* those that called exec, and have not been heard of since */
@@ -92,6 +91,11 @@ static bool has_successor(const member *m) {
     return later != NULL;
 }
 
+static bool has_loaded_driver(const spool_file *file) {
+    static const char driver[] = "/libcuda.so";
+    return memmem(file->modules.paths, sizeof file->modules.paths, driver, strlen(driver)) != NULL;
+}
+
 /* Takes the member at `place` off the list. */
 static void retire(watch *w, member **place, int64_t now, bool still_runs) {
     member *m = *place;
@@ -100,7 +104,8 @@ static void retire(watch *w, member **place, int64_t now, bool still_runs) {
     intake_finish(&m->in, w->result->end && (leads || still_runs) ? w->result->end : now);
     m->in.process.ended_cleanly |= replaced || still_runs;
     count_rank(w, &m->in.process);
-    w->used_gpu |= m->in.process.device_count > 0;
+    if (w->plan.blind_to_gpus && has_loaded_driver(m->in.file))
+        intake_notice(&m->in, NOTICE_NO_GPU_TRACE, w->plan.blind_to_gpus, 0);
     if (replaced && !has_successor(m))
         await_successor(w, m->in.process.pid, true);
     *place = m->next;
@@ -189,11 +194,6 @@ static void give_notices(watch *w, intake *in) {
                         w->ranks_met, w->ranks)
                 .text,
             0);
-    if (w->plan.sees_gpus && !w->used_gpu && in->file)
-        intake_notice(in, NOTICE_WARNING,
-                      "The program used no GPU, so this is a profile of its "
-                      "time on the CPU.",
-                      0);
 }
 
 static outcome watch_run(watch *w) {

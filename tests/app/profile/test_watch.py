@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 from harness import BUILD, ProgramTest, parse_lines
@@ -14,6 +15,7 @@ from harness import BUILD, ProgramTest, parse_lines
 WATCH = BUILD / "tests" / "watch_events"
 WATCHED = BUILD / "tests" / "bin" / "watched"
 LAP = 50_000  # more events than a ring holds
+NO_GPU_TRACE = 1
 
 
 def children_of(pid):
@@ -136,9 +138,6 @@ class Watch(ProgramTest):
         self.watch(WATCHED, "gpu")
         self.assertEqual(self.seen["call"][0]["name"], "kernel(float*, int)")
         self.assertEqual(self.seen["ended"][0]["devices"], 1)
-        self.assertNotIn("used no GPU", self.notices())
-        self.watch("true")
-        self.assertRegex(self.notices(), "used no GPU|no CUDA layer")
 
     def test_a_ring_that_cannot_grow_still_carries_everything(self):
         limited = 'ulimit -f "$1"; shift; exec "$@"'
@@ -181,7 +180,6 @@ class Watch(ProgramTest):
         for command in [[program], ["env", program], ["env", "-i", shutil.which("echo"), "ran"]]:
             self.assertEqual(self.watch(*command), "ran\n")
             self.assertIn("1 program could not be traced", self.notices())
-            self.assertNotIn("used no GPU", self.notices())
 
     def test_a_program_with_address_sanitizer_is_traced(self):
         self.assertEqual(self.watch(self.compile("-fsanitize=address")), "ran\n")
@@ -205,7 +203,12 @@ class Watch(ProgramTest):
         self.env["CUDA_INJECTION64_PATH"] = "/opt/other.so"
         self.assertEqual(self.watch("printenv", "CUDA_INJECTION64_PATH"), "/opt/other.so\n")
         self.assertIn("Another profiler is attached (CUDA_INJECTION64_PATH", self.notices())
-        self.assertNotIn("used no GPU", self.notices())
+        # Only a process with the driver in it may have used a GPU unseen.
+        driver = f"LD_PRELOAD={BUILD}/lib/libheadroom_trace.so:{BUILD}/tests/fake/libcuda.so.1"
+        busy = "import os, time\nwhile time.process_time() < 0.3: pass\nprint(os.getpid())"
+        pid = int(self.watch("env", driver, sys.executable, "-c", busy))
+        unseen = [n["process"] for n in self.seen["notice"] if n["type"] == NO_GPU_TRACE]
+        self.assertEqual(unseen, [max(p["process"] for p in self.seen["ended"] if p["pid"] == pid)])
 
     def test_ranks_that_ran_elsewhere_are_missed(self):
         place = "PMI_RANK={} PMI_SIZE=3 PMI_LOCAL_RANK=0 env true"
