@@ -23,9 +23,9 @@ enum {
     SPOOL_VERSION = 1,
     MAX_TRACED_NAMES = 1 << 16, /* a process numbers its texts from 1 to this */
     LONGEST_TRACED_NAME = 4096,
-    MAX_PAYLOAD_BYTES = 48 << 10,
+    MAX_PAYLOAD_BYTES = 192 << 10, /* a launch by cuBLAS has frames of 49 and 32 KiB above it */
     /* Most processes are short and say little, so a ring is small until it first fills. */
-    FIRST_RING_BYTES = 128 << 10,
+    FIRST_RING_BYTES = 256 << 10,
     FULL_RING_BYTES = 4 << 20,
     TALLY_ROOM_BYTES = 4 << 20,
     MAX_ARRIVALS = 256

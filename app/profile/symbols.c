@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    MAX_FRAMES = 512,
+    MAX_FRAMES = 1024,
     ENTRY_DEPTH = 12 /* how far above a seeming function of the user's a library's entry may be */
 };
 

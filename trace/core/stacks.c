@@ -71,7 +71,8 @@ void hr_trace_send_with_site(const trace_event *event) {
     if (record && getcontext(&context) == 0) {
         const size_t text = python_traceback(record->traceback, TRACEBACK_BYTES);
         *record = (stack_record){*event, {.traceback_bytes = (uint32_t)text}};
-        send(record, &context, (MAX_PAYLOAD_BYTES - sizeof record->header - text) & ~(size_t)7,
+        /* Where Python gives a line, its frameworks' deep stacks are not worth copying. */
+        send(record, &context, text ? LIBRARY_BYTES : MAX_PAYLOAD_BYTES - sizeof record->header,
              true);
     } else {
         hr_trace_send(event);

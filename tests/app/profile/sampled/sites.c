@@ -16,7 +16,7 @@ APART static void hr_launch(void) {
 }
 
 APART static void step(void) {
-    result = descend(100); /* line: deep */
+    result = descend(400); /* line: deep */
     hr_launch();           /* line: entry */
     result = descend(1000);
 }
