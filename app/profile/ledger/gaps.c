@@ -69,6 +69,7 @@ void gap_note_sample(book *b, const trace_event *sample) {
 /* A host fault has no length, so a run of them takes the time from each to the next. */
 void gap_note_paging(book *b, const trace_event *paging) {
     account *sums = book_moment(b, (row_key){OF_LOSS, .type = LOSS_PAGING});
+    sums->count += paging->type <= PAGING_TO_HOST;
     sums->bytes += (double)paging->paging.bytes;
     sums->operations += (double)paging->paging.faults;
     if (paging->type == FAULTS_ON_DEVICE && paging->end > b->faults_until)

@@ -12,6 +12,9 @@ static const double far_under = 0.5, of_measured_roof = 0.9, of_nominal_roof = 0
 /* In less time than this, one hiccup would be a large share. */
 enum { SHORTEST_STEADY_STATE = 1000000 };
 
+/* What the driver adds to each migration of pages by recording it. Mending cannot save that. */
+enum { MIGRATION_TRACING_COST = 4000 };
+
 static double sampled(const page *p, phase when, sample_source source) {
     double time = 0;
     EACH_ACCOUNT(row, &p->b->moments, OF_IDLE_SAMPLE) {
@@ -179,6 +182,8 @@ static void add_claim(const page *p, accounts *losses, const account *row) {
     account_sum(loss, row);
     loss->site = row->site;
     loss->range = row->range;
+    if (cause == LOSS_PAGING)
+        loss->saved -= fmin((double)loss->count * MIGRATION_TRACING_COST, loss->saved / 2);
     if (cause != LOSS_OVERLAP)
         return;
     double kernels = 0;
