@@ -102,6 +102,19 @@ class ProgramTest(unittest.TestCase):
         """The lines of results that a measuring command writes."""
         return parse_lines(self.headroom(*arguments, "--json", "-", **more).stdout)
 
+    def check_schema(self, lines):
+        program = shutil.which("jsonschema", path="/usr/bin") or shutil.which("jsonschema")
+        if not program:
+            self.skipTest("jsonschema is not installed")
+        schema = json.loads((SOURCE / "docs" / "results.schema.json").read_text())
+        schema["items"] = {"oneOf": schema.pop("oneOf")}
+        (self.folder / "schema.json").write_text(json.dumps(schema))
+        for instance, status in [(lines, 0), ([{**lines[1], "status": "failed"}], 1)]:
+            (self.folder / "lines.json").write_text(json.dumps(instance))
+            command = [program, "-i", "lines.json", "schema.json"]
+            done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
+            self.assertEqual(done.returncode, status, done.stderr[-2000:])
+
     def refused(self, *arguments, status=2, **more):
         """The one line of error that a command fails with."""
         errors = self.headroom(*arguments, status=status, **more).stderr

@@ -54,18 +54,13 @@ void account_add(accounts *all, row_key key, const account *from) {
 /* There are no more accounts afterwards than before, so the limits need not hold meanwhile. */
 void accounts_refile(accounts *all, const uint8_t *new_piece) {
     table before = all->rows;
-    all->rows = TABLE_OF(account, SIZE_MAX, before.room);
-    if (before.room)
-        *before.room += before.count;
+    all->rows = TABLE_OF(account, SIZE_MAX, NULL);
     EACH_ROW(const account, row, &before) {
         row_key key = row->key;
         key.piece = new_piece[key.piece];
         account_add(all, key, row);
     }
-    all->rows.most = before.most;
-    if (before.room)
-        *before.room -= before.count < *before.room ? before.count : *before.room;
-    table_destroy(&before);
+    table_succeed(&all->rows, &before);
 }
 
 void accounts_close(accounts *all) {

@@ -150,14 +150,15 @@ static uint8_t first_gpu(const page *p) {
     return device < MAX_TRACED_DEVICES ? device : ON_HOST;
 }
 
-/* Small kernels are one loss, under the name of the one that lost most. */
+/* Small kernels are one loss, under the name of the one that lost most. Fills have none. */
 static void add_launches(const page *p, accounts *losses) {
     account all = {0};
     const account *worst = NULL;
     EACH_ACCOUNT(row, &p->b->moments, OF_LOSS) {
         if (row->key.piece != STEADY || row->key.type != LOSS_LAUNCHES)
             continue;
-        worst = !worst || row->saved > worst->saved ? row : worst;
+        if (!worst || (row->key.name && (!worst->key.name || row->saved > worst->saved)))
+            worst = row;
         account_sum(&all, row);
         all.part_count++;
     }
@@ -246,9 +247,18 @@ static void tell_losses(page *p, accounts *losses) {
     }
 }
 
+static bool was_only_counted(const page *p) {
+    EACH_ACCOUNT(row, &p->b->moments, OF_KERNEL) {
+        return false;
+    }
+    return p->b->readings.count > 0;
+}
+
 static const char *why_no_verdict(const page *p) {
     if (gpu_went_untraced(p))
         return "the GPU's work was not recorded";
+    if (was_only_counted(p))
+        return "every launch was taken up by reading counters";
     if (p->wall[STEADY] < SHORTEST_STEADY_STATE)
         return "under a millisecond of steady state was recorded";
     return page_lacks_order(p) ? "much of the GPU's work was reported too late to be placed in time"

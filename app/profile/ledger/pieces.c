@@ -13,11 +13,13 @@ void pieces_add_time(piece_list *all, double wall) {
         return;
     now->working += wall;
     all->run += wall;
-    now->longest = fmax(now->longest, all->run);
+    for (int i = 0; i <= all->computes; i++)
+        now->longest[i] = fmax(now->longest[i], all->run);
 }
 
 void pieces_turn(piece_list *all, bool at_work) {
     all->at_work = at_work;
+    all->computes = false;
     all->run = 0;
 }
 
@@ -34,7 +36,8 @@ static void join_with_next(piece_list *all, size_t at, uint8_t new_piece[MAX_PIE
     piece *kept = &all->items[at];
     kept->wall += kept[1].wall;
     kept->working += kept[1].working;
-    kept->longest = fmax(kept->longest, kept[1].longest);
+    for (int i = 0; i < 2; i++)
+        kept->longest[i] = fmax(kept->longest[i], kept[1].longest[i]);
     all->last--;
     memmove(kept + 1, kept + 2, (all->last - at) * sizeof *kept);
     for (size_t i = 0; i < MAX_PIECES; i++)
@@ -65,14 +68,21 @@ static size_t reach(const piece_list *all, size_t edge, int step) {
     return edge;
 }
 
-piece_span pieces_steady(const piece_list *all) {
+static double longest_of(const piece_list *all, bool with_kernel) {
     double longest = 0;
     for (size_t i = 0; i <= all->last; i++)
-        longest = fmax(longest, all->items[i].longest);
+        longest = fmax(longest, all->items[i].longest[with_kernel]);
+    return longest;
+}
+
+/* Copies alone, however long, only load a program that has kernels. */
+piece_span pieces_steady(const piece_list *all) {
+    const bool with_kernel = longest_of(all, true) > 0;
+    const double least = main_share * longest_of(all, with_kernel);
     piece_span core = {0, all->last};
-    while (all->items[core.first].longest < main_share * longest)
+    while (all->items[core.first].longest[with_kernel] < least)
         core.first++;
-    while (all->items[core.last].longest < main_share * longest)
+    while (all->items[core.last].longest[with_kernel] < least)
         core.last--;
     return (piece_span){reach(all, core.first, -1), reach(all, core.last, 1)};
 }

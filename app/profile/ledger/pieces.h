@@ -12,16 +12,18 @@ typedef enum phase { STARTUP, STEADY, FINISH, PHASES } phase;
 
 typedef struct piece {
     int64_t start;
-    double wall;             /* nanoseconds, without those outside the window or the profiler's */
-    double working, longest; /* the part in pieces of work, and the longest of those */
+    double wall;       /* nanoseconds, without those outside the window or the profiler's */
+    double working;    /* the part in pieces of work */
+    double longest[2]; /* of those: any, and one with a kernel */
 } piece;
 
 /* Zeroed, it is one piece that leads up to work. */
 typedef struct piece_list {
     piece items[MAX_PIECES];
     uint8_t last;
-    bool at_work; /* the last piece is one of work, and not one that leads up to it */
-    double run;   /* the work since the last cut */
+    bool at_work;  /* the last piece is one of work, and not one that leads up to it */
+    bool computes; /* a kernel has run since the last cut */
+    double run;    /* the work since the last cut */
 } piece_list;
 
 void pieces_add_time(piece_list *all, double wall);

@@ -34,6 +34,10 @@ static const struct {
 } issue_rates[] = {
     {COUNT_INSTRUCTIONS, 128}, {COUNT_INTEGER_INSTRUCTIONS, 128}, {COUNT_SPECIAL_INSTRUCTIONS, 16}};
 
+/* Arithmetic at its peak also takes nearly every slot for an instruction, and is the better name.
+ */
+static const double clearly_more = 1.25;
+
 /* With no figure for L2, no kernel is blamed for being as slow as an L2 of so many DRAMs. */
 static const double slowest_l2 = 1.5;
 
@@ -87,7 +91,8 @@ roof_fit fit_kernel(const page *p, const kernel_facts *kernel) {
     for (size_t i = 0; i < COUNT_OF(issue_rates); i++) {
         const limit rate = {issue_rates[i].per_clock * device->units * 1e3 * device->clock_khz,
                             "hardware", "the rate at which instructions issue, at the top clock"};
-        try_roof(&fit, rate, "instructions", counts.of[issue_rates[i].count]);
+        if (counts.of[issue_rates[i].count] > clearly_more * fit.least * rate.value)
+            try_roof(&fit, rate, "instructions", counts.of[issue_rates[i].count]);
     }
     return fit;
 }

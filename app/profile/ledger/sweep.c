@@ -165,7 +165,8 @@ static void start_work(book *b, work *next, const submission *call, bool novel) 
     const bool idle = b->running_count == 0;
     const int64_t gap = idle ? b->now - b->gap.start : 0;
     const bool paused = gap > SHORTEST_PAUSE && gap > PAUSE_RATIO * b->gap.longest;
-    const bool at_work = !novel || next->class == WORK_KERNEL || next->class == WORK_COMMUNICATION;
+    const bool computes = next->class == WORK_KERNEL || next->class == WORK_COMMUNICATION;
+    const bool at_work = !novel || computes;
     if ((novel || paused) && b->pieces.at_work && (idle || !at_work))
         cut(b, b->now - gap, false);
     if (idle)
@@ -174,6 +175,7 @@ static void start_work(book *b, work *next, const submission *call, bool novel) 
         cut(b, b->now, true);
     b->gap.longest = novel ? 0 : gap > b->gap.longest ? gap : b->gap.longest;
     b->kernel_stream = next->class == WORK_KERNEL ? next->stream : b->kernel_stream;
+    b->pieces.computes |= computes;
     b->worked |= next->class != WORK_FOREIGN;
     b->running[b->running_count++] = *next;
 }

@@ -19,6 +19,15 @@ void table_destroy(table *rows) {
     *rows = (table){.row_bytes = rows->row_bytes, .most = rows->most, .room = rows->room};
 }
 
+void table_succeed(table *rows, table *old) {
+    rows->most = old->most;
+    rows->room = old->room;
+    table_destroy(old);
+    const size_t shared = rows->count > OWN_ROWS ? rows->count - OWN_ROWS : 0;
+    if (rows->room)
+        *rows->room -= shared < *rows->room ? shared : *rows->room;
+}
+
 static row_key *key_at(const table *rows, size_t index) {
     return (row_key *)(rows->rows + index * rows->row_bytes);
 }

@@ -30,6 +30,9 @@ typedef struct table {
 void table_destroy(table *rows);
 void table_clear(table *rows);
 
+/* Destroys `old`, and puts a table that had no limits and has no more rows under its limits. */
+void table_succeed(table *rows, table *old);
+
 void *table_find(const table *rows, row_key key);
 
 /* The row, added as zeros if it is new. NULL if there is no room. */

@@ -3,7 +3,6 @@
 import json
 import os
 import resource
-import shutil
 import signal
 import statistics
 import subprocess
@@ -12,7 +11,6 @@ import unittest
 
 from harness import (
     HEADROOM,
-    SOURCE,
     ProgramTest,
     has_gpu,
     named,
@@ -36,19 +34,6 @@ def identity(record):
 class Survey(ProgramTest):
     def saved(self, name="results.jsonl"):
         return parse_lines((self.folder / "headroom-results" / name).read_text())
-
-    def check_schema(self, lines):
-        program = shutil.which("jsonschema", path="/usr/bin") or shutil.which("jsonschema")
-        if not program:
-            self.skipTest("jsonschema is not installed")
-        schema = json.loads((SOURCE / "docs" / "results.schema.json").read_text())
-        schema["items"] = {"oneOf": schema.pop("oneOf")}
-        (self.folder / "schema.json").write_text(json.dumps(schema))
-        for instance, status in [(lines, 0), ([{**lines[1], "status": "failed"}], 1)]:
-            (self.folder / "lines.json").write_text(json.dumps(instance))
-            command = [program, "-i", "lines.json", "schema.json"]
-            done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
-            self.assertEqual(done.returncode, status, done.stderr[-2000:])
 
     def check_record(self, record):
         self.assertGreater(record["value"], 0)

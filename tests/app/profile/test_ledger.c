@@ -42,6 +42,16 @@ static void a_long_pause_between_two_main_parts_is_steady_and_a_loss(void **stat
     assert_near(story_loss(*state, "host"), 2.6e6, 10);
 }
 
+static void a_long_upload_is_start_up(void **state) {
+    for (int i = 0; i < 50; i++) {
+        tell_call(*state, CALL_COPY, "cuMemcpyHtoDAsync", 1e5 * i, 5);
+        tell_copy(*state, COPY_TO_DEVICE, 1 << 30, 1e5 * i + 10, 1e5);
+    }
+    tell_loop(*state, "infer", 2e7, 500);
+    story_close(*state);
+    assert_near(steady_start(*state), 2e7, 1e-3);
+}
+
 static void many_short_parts_in_a_row_are_steady(void **state) {
     tell_loop(*state, "long", 1e6, 100);
     for (int i = 0; i < 1000; i++)
@@ -329,6 +339,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         STORY_TEST(warming_up_is_start_up),
         STORY_TEST(a_long_pause_between_two_main_parts_is_steady_and_a_loss),
+        STORY_TEST(a_long_upload_is_start_up),
         STORY_TEST(many_short_parts_in_a_row_are_steady),
         STORY_TEST(a_cpu_job_is_steady_between_init_and_finalize),
         STORY_TEST(work_belongs_to_the_window_of_its_call),

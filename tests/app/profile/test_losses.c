@@ -280,6 +280,13 @@ static void an_untraced_gpu_gets_no_verdict(void **state) {
     assert_int_equal(story_record(*state, "profile.loss", NULL)->status, FIGURE_SKIPPED);
 }
 
+static void a_run_that_was_all_counted_gets_no_verdict(void **state) {
+    tell_call(*state, CALL_LAUNCH, "cuLaunchKernel", 1e6, 1e6)->flags = FLAG_REPLAYED;
+    tell_kernel(*state, "once", 1, 1.5e6, 100);
+    story_close(*state);
+    assert_int_equal(story_record(*state, "profile.loss", NULL)->status, FIGURE_SKIPPED);
+}
+
 static double imbalance_of(story *s, const double waits[3]) {
     for (int rank = 0; rank < 3; rank++) {
         story_cast(s, rank, rank, 3, false);
@@ -333,6 +340,7 @@ int main(void) {
         STORY_TEST(a_host_region_on_two_threads_is_held_against_its_wall_time),
         STORY_TEST(functions_to_port_go_by_wall_time),
         STORY_TEST(an_untraced_gpu_gets_no_verdict),
+        STORY_TEST(a_run_that_was_all_counted_gets_no_verdict),
         STORY_TEST(imbalance_is_the_mean_wait_beyond_the_least),
         STORY_TEST(equal_time_in_mpi_is_no_imbalance),
     };
