@@ -22,6 +22,9 @@ target_include_directories(profile_samples PRIVATE ../trace)
 add_executable(ledger_speed ledger_speed.c)
 target_link_libraries(ledger_speed PRIVATE headroom_app)
 
+add_executable(timeline_rate timeline_rate.c)
+target_link_libraries(timeline_rate PRIVATE headroom_app)
+
 add_executable(halo_setup halo_setup.c)
 target_link_libraries(halo_setup PRIVATE headroom_app)
 

@@ -308,7 +308,8 @@ static void put_stretches(writer *to) {
     to->pid++;
     put_title(to, 0, "\"process_name\"", "Headroom: short events are kept only here");
     put_title(to, track, "\"thread_name\"", "kept whole");
-    for (const stretch *each = kept->stretches; each < kept->stretches + kept->stretch_count; each++) {
+    for (const stretch *each = kept->stretches; each < kept->stretches + kept->stretch_count;
+         each++) {
         const int64_t end = each->end < kept->latest ? each->end : kept->latest;
         if (end <= each->start)
             continue;

@@ -12,7 +12,7 @@ enum {
     OPEN_ROWS = 15,
     MOST_ROWS = 300,
     MOST_BARS = 16,
-    WIDEST_NAME = 56,
+    WIDEST_NAME = 64,
     MOST_ADVICE = 30,
     DEEPEST_INDENT = 12
 };

@@ -103,6 +103,11 @@ class ProfileReportTest(ProgramTest):
             "force 7.50 s 75% 4.0× 4.0× solver.cu:88 neighbours 1.50 s 15% 1.18× 10×", text
         )
 
+    def test_time_off_the_cpu_is_noted(self):
+        for cpu, noted in ((3, True), (9.5, False)):
+            text = self.prose(run([item("time", 10, {"phase": "steady"}, cpu=cpu), *host_work()]))
+            self.assertEqual(f"ran for only {10 * cpu:.0f}%" in text, noted)
+
     def test_ranks_merge(self):
         two, many = self.report(job(2)), self.report(job(1000))
         self.assertRegex(two, r"\n1\. +1\.00 s +10% +The other ranks wait for rank 0\n")

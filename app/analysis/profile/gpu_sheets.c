@@ -74,7 +74,8 @@ static void add_kernels(profile_view *view) {
     view->sheets[SHEET_KERNELS] =
         view_sheet(view, "Kernels",
                    "Shares are of all kernels' time. The roof is the limit that a kernel comes "
-                   "nearest to. Occupancy is the most that its registers and shared memory allow.",
+                   "nearest to. Occupancy is the most that its registers and shared memory allow. "
+                   "An underlined name opens in full.",
                    columns, 5);
     view->sheets[SHEET_RATES] = view_sheet(
         view, "Kernels' rates", "From the GPU's counters, for the mean launch.", rates, 0);

@@ -12,6 +12,9 @@ enum { MOST_WORDS = 200 };
  * its own work. */
 static const double SHORTEST_JUDGED = 0.01, HEALTHY_SHARE = 0.85;
 
+/* In a shorter steady state, samples may fall this far short of it by chance. */
+static const double SHORTEST_SAMPLED = 0.2, LEAST_RUNNING = 0.7;
+
 sheet view_sheet(const profile_view *view, const char *title, const char *legend,
                  const sheet_column *columns, size_t brief_rows) {
     return (sheet){view->memory, title,      legend,
@@ -94,7 +97,21 @@ const char *why_unmeasured(const profile_view *view, const char *name, bool on_g
     return NULL;
 }
 
+/* Functions are timed only while they run, so their shares of the wall time then fall short. */
+static void note_time_off_cpu(profile_view *view) {
+    const merged *steady = merged_find(&view->frame, "profile.time", "phase", "steady");
+    const double running = merged_detail(steady, "cpu") / view->ranks / view->steady.total;
+    if (!view->uses_gpu && running > 0 && running < LEAST_RUNNING &&
+        view->steady.total >= SHORTEST_SAMPLED)
+        add_finding(view, TONE_DOUBTFUL,
+                    pool_format(view->memory,
+                                "The program ran for only %s of the steady state. For the rest it "
+                                "slept, was blocked, or waited for a core.",
+                                say_percent(running).text));
+}
+
 static void add_notes(profile_view *view, size_t passed_over) {
+    note_time_off_cpu(view);
     const double expected = fields_number(view->frame.runs.items[0]->placement, "ranks");
     if (expected > view->ranks)
         add_finding(view, TONE_DOUBTFUL,

@@ -6,7 +6,7 @@
 #include "analysis/profile/sheet.h"
 #include "analysis/profile/terms.h"
 
-enum { MOST_PARTS = 8 };
+enum { MOST_PARTS = 6 };
 
 typedef struct advice {
     double seconds, share; /* saved, and that over the steady state */

@@ -208,7 +208,8 @@ static void one_rank_of_many_writes_its_share(void **state) {
         const json_t *event = json_array_get(events, i);
         const double since = number(event, "ts") - number(whole, "ts");
         slices += strcmp(text(event, "name"), "k") == 0;
-        within += strcmp(text(event, "name"), "k") == 0 && since >= 0 && since <= number(whole, "dur");
+        within +=
+            strcmp(text(event, "name"), "k") == 0 && since >= 0 && since <= number(whole, "dur");
     }
     assert_true(within > 100 && slices + (double)r.dropped == COUNT);
     assert_near(within, number(whole, "dur") / 2, 1);
