@@ -14,9 +14,9 @@ outcome timeline_create(const char *path, const watch_request *request, const na
 void timeline_destroy(timeline *line);
 
 /* These are an observer's calls, with the timeline as their state. */
-void timeline_begin(void *line, int64_t start);
-void timeline_event(void *line, const watched_process *process, const trace_event *event);
-void timeline_process_ended(void *line, const watched_process *process);
+void timeline_begin(void *state, int64_t start);
+void timeline_event(void *state, const watched_process *process, const trace_event *event);
+void timeline_process_ended(void *state, const watched_process *process);
 
 /* `dropped` is how many events did not fit. */
 outcome timeline_finish(timeline *line, uint64_t *dropped);

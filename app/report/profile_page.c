@@ -3,7 +3,6 @@
 #include "report/cells.h"
 #include "report/markup.h"
 #include "report/page.h"
-#include "support/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,7 +22,7 @@ static double percent_of(double part, double whole) {
 
 /* A name that was shortened opens to show the whole. */
 static void put_name(const page *to, const char *name) {
-    const phrase shortened = shorten_name(name ? name : "", WIDEST_NAME);
+    const phrase shortened = say_name(name ? name : "", WIDEST_NAME);
     if (name && strcmp(shortened.text, name) != 0)
         markup(to->out, "<details class='name'><summary>%s</summary><code>%s</code></details>",
                shortened.text, name);

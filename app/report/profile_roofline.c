@@ -2,7 +2,6 @@
 #include "analysis/wording.h"
 #include "report/markup.h"
 #include "report/page.h"
-#include "support/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -116,7 +115,7 @@ static bool add_work(plot *chart, profile_view *view, const merged *work, const 
     const figure *entry = work->largest;
     const figure *counts =
         merged_of_rank(merged_beside(&view->frame, work, "profile.counts"), entry);
-    const phrase name = shorten_name(merged_param(work, "name"), WIDEST_LABEL);
+    const phrase name = say_name(merged_param(work, "name"), WIDEST_LABEL);
     const plot_point at = point_at(chart, entry, name.text, "DRAM", entry->counted.bytes);
     plot_add(chart,
              plot_trace(chart, TRACE_PIN, color,

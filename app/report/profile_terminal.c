@@ -2,7 +2,6 @@
 #include "analysis/wording.h"
 #include "report/glyphs.h"
 #include "report/screen.h"
-#include "support/demangle.h"
 
 #include <string.h>
 
@@ -81,8 +80,8 @@ static size_t width_of(const screen *to, const sheet *table, size_t index) {
 }
 
 static phrase name_within(const sheet_row *line, size_t width) {
-    return shorten_name(line->cells[0] ? line->cells[0] : "",
-                        larger(width, indent_of(line) + 4) - indent_of(line));
+    return say_name(line->cells[0] ? line->cells[0] : "",
+                    larger(width, indent_of(line) + 4) - indent_of(line));
 }
 
 /* The tables' first figures line up, unless a table has room for longer names and needs it. */
@@ -118,7 +117,7 @@ static void put_cells(screen *to, const sheet *table, const layout *at, const ch
             continue;
         end += GAP + at->widths[i];
         if (cells[i] && table->columns[i].flags & COLUMN_WORDS)
-            print_text(to, end - at->widths[i], color, shorten_name(cells[i], at->widths[i]).text);
+            print_text(to, end - at->widths[i], color, say_name(cells[i], at->widths[i]).text);
         else if (cells[i])
             print_right(to, end, color, cells[i]);
     }
@@ -175,7 +174,7 @@ static void put_breakdown(screen *to, const breakdown *split, const char *title)
             end_line(to);
             print_line(to, 0, BOLD, title);
         }
-        print_text(to, INDENT, NULL, shorten_name(line->label, NARROWEST_NAME + 6).text);
+        print_text(to, INDENT, NULL, say_name(line->label, NARROWEST_NAME + 6).text);
         print_right(to, NARROWEST_NAME + 18, NULL, say_value(line->total, split->unit).text);
         print_line(to, NARROWEST_NAME + 20, NULL, parts.text);
     }

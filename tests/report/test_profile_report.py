@@ -53,6 +53,16 @@ class ProfileReportTest(ProgramTest):
         self.assertRegex(text, r"stencil 1\.20 TB/s 2\.40 TB/s 600 GFLOP/s")
         self.assertIn("stencil 1.60 kJ", text)
 
+    def test_generic_kernels_are_told_apart(self):
+        kernel = "void at::(anonymous namespace)::elementwise<128, {}, int>(int, OtherFunctor)"
+        copy = "at::direct_copy(at::Iterator&)::{lambda()#3}::operator()() const"
+        wrapped = f"at::impl<{copy}>(at::Iterator&)::{{lambda(int)#1}}"
+        fill = "at::native::a_scope_with_a_rather_long_name::FillFunctor<c10::BFloat16>"
+        names = [{"name": kernel.format(argument)} for argument in (wrapped, fill)]
+        text = self.report(run([*times(), *(item("kernel", 1, name) for name in names)]))
+        self.assertIn(" elementwise<direct_copy> ", text)
+        self.assertIn(" elementwise<FillFunctor> ", text)
+
     def test_an_unknown_cause_is_still_shown(self):
         text = self.prose(run([*times(), loss("cosmic_rays", "sun", 1, {"flares": 7})]))
         self.assertRegex(text, "Cosmic rays: sun Why flares 7")

@@ -1,7 +1,6 @@
 /* Each loss in words: what it is, the evidence, and what to do. docs/advice.md has the models. */
 #include "analysis/profile/view.h"
 #include "analysis/wording.h"
-#include "support/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,9 +39,13 @@ static void on_launches(const loss *it, advice *told) {
     const bool in_graphs = DETAIL("in_graphs") > DETAIL("count") / 2;
     told->title = "Kernels are too short to hide their launches";
     told->evidence =
-        SAY("%s launches run for %s each, and the GPU idles for %s between them. %s %s.",
+        SAY("%s launches run for %s each, and the GPU idles for %s between them. %s",
             COUNT("count"), SECONDS("mean_seconds"), SECONDS("idle_seconds"),
-            DETAIL("kernels") > 1 ? "The worst kernel is" : "The kernel is", it->subject);
+            same_text(it->subject, "(fills)")
+                ? "Fills of memory (cudaMemset) lose most."
+                : SAY("%s %s.",
+                      DETAIL("kernels") > 1 ? "The kernel that loses most is" : "The kernel is",
+                      it->subject));
     told->remedy =
         in_graphs
             ? "They are in graphs already, so fuse neighbouring kernels, or give each more work."
@@ -200,7 +203,7 @@ static advice advise(profile_view *view, const merged *lost) {
     const char *cause = merged_param(lost, "cause");
     const loss own = {
         view->memory, lost->largest,
-        pool_text(view->memory, shorten_name(merged_param(lost, "subject"), WIDEST_SUBJECT).text)};
+        pool_text(view->memory, say_name(merged_param(lost, "subject"), WIDEST_SUBJECT).text)};
     const loss *it = &own;
     advice told = {.seconds = lost->mean,
                    .share = lost->mean / view->steady.total,

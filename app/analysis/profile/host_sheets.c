@@ -31,14 +31,15 @@ static void add_calls(profile_view *view) {
 }
 
 /* What runs under the driver, MPI or the profiler is one row for each. */
-static void add_function(profile_view *view, const merged *function, double sampled) {
+static void add_function(profile_view *view, const merged *function, const char *name,
+                         double sampled) {
     sheet *table = &view->sheets[SHEET_FUNCTIONS];
     const char *state = fields_text(function->largest->details, "state");
     const phrase line = line_of_site(function->largest);
     double whole_run = 0;
     for (size_t i = 0; i < function->figures.count; i++)
         whole_run += function->figures.items[i]->value;
-    sheet_add_row(table, !state ? merged_param(function, "name")
+    sheet_add_row(table, !state ? name
                          : same_text(state, "mpi")
                              ? "(in MPI)"
                              : pool_format(view->memory, "(in the %s)", state));
@@ -64,8 +65,15 @@ static void add_functions(profile_view *view) {
     const merged_list functions =
         merged_by_detail(&view->frame, "profile.function", "steady_seconds", "state");
     const double sampled = merged_list_total(functions) / view->ranks;
+    const merged *rest = NULL;
     for (size_t i = 0; i < functions.count; i++)
-        add_function(view, functions.items[i], sampled);
+        if (same_text(merged_param(functions.items[i], "name"), "(rest)"))
+            rest = functions.items[i];
+        else
+            add_function(view, functions.items[i], merged_param(functions.items[i], "name"),
+                         sampled);
+    if (rest)
+        add_function(view, rest, "(all smaller ones)", sampled);
 }
 
 static void add_mpi(profile_view *view) {

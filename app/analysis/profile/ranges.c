@@ -45,7 +45,7 @@ static void add_range(profile_view *view, const node *own) {
                   on_stream ? pool_format(view->memory, "%s (on a stream)", own->leaf) : own->leaf);
     table->rows.items[table->rows.count - 1]->depth = own->depth - 1;
     table->rows.items[table->rows.count - 1]->brief = own->brief;
-    sheet_time(table, range, view->wall);
+    sheet_time(table, range, view->wall + view->counting);
     sheet_count(table, merged_detail(range, "count"));
     sheet_value(table, range->total / merged_detail(range, "count"), "s");
     sheet_value(table, merged_detail(range, "self_seconds") / view->ranks, "s");

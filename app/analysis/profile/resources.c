@@ -181,13 +181,12 @@ void add_resources(profile_view *view) {
     add_kernel_energy(view);
     add_roofs(view);
     add_dropped(view);
-    const double counting =
-        merged_list_detail(merged_named(&view->frame, "profile.time"), "profiler");
-    if (counting > 0)
-        add_fact(view, "Counters",
-                 text_format("Reading them took %s, which the times leave out.",
-                             say_value(counting / view->ranks, "s").text)
-                     .text);
+    if (view->counting > 0)
+        add_fact(
+            view, "Counters",
+            text_format("Reading them took %s, which the phases leave out and the ranges do not.",
+                        say_value(view->counting, "s").text)
+                .text);
     if (view->ranks > 1)
         add_fact(view, "Ranks", "Times are means over ranks. Counts, bytes and joules are totals.");
 }

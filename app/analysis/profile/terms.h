@@ -4,6 +4,9 @@
 
 #include "analysis/profile/merged.h"
 
+/* As shorten_name, but it keeps what tells a generic kernel from its like: "elementwise<Add>". */
+phrase say_name(const char *name, size_t width);
+
 /* A key or parameter in words: "To device", "DRAM". */
 phrase say_key(const char *key);
 

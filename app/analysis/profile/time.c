@@ -89,6 +89,8 @@ void add_time(profile_view *view) {
         columns, 3);
     view->phases.unit = view->by_rank.unit = "s";
     view->wall = merged_list_total(merged_named(&view->frame, "profile.time")) / view->ranks;
+    view->counting =
+        merged_list_detail(merged_named(&view->frame, "profile.time"), "profiler") / view->ranks;
     add_phase(view, "startup");
     add_phase(view, "steady");
     add_phase(view, "finish");

@@ -61,6 +61,7 @@ typedef struct profile_view {
     figure_list unmeasured;
 
     double wall;      /* the mean rank's seconds, in all phases */
+    double counting;  /* likewise, in reading counters, which no phase holds */
     split_row steady; /* likewise */
     const char *verdict_label;
     finding verdict;
