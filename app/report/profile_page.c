@@ -146,7 +146,8 @@ static void put_table(const page *to, const sheet *table) {
 
 static void add_rank_curve(plot *chart, const profile_view *view, size_t part) {
     const breakdown *split = &view->by_rank;
-    trace *line = plot_trace(chart, TRACE_RULE, plot_colors[part], split->names[part]);
+    trace *line = plot_trace(chart, TRACE_RULE, part == PART_HOST ? PLOT_GREY : plot_colors[part],
+                             split->names[part]);
     for (size_t i = 0; i < split->rows.count; i++)
         plot_add(chart, line,
                  (plot_point){split->rows.items[i].rank,
@@ -175,13 +176,6 @@ static void put_ranks(const page *to, const profile_view *view) {
     put_plot(to, &chart);
 }
 
-static void put_kernel_energy(const page *to, const breakdown *split) {
-    if (split->rows.count == 0)
-        return;
-    markup(to->out, "<h2>Kernels' energy by cause</h2><p class='aside'>%s</p>", split->legend);
-    put_breakdown(to, split, true);
-}
-
 static void put_section(const page *to, profile_view *view, sheet_id id) {
     const sheet *table = &view->sheets[id];
     if (table->rows.count > 0) {
@@ -189,14 +183,14 @@ static void put_section(const page *to, profile_view *view, sheet_id id) {
                table->title, table->legend);
         if (id == SHEET_PHASES)
             put_breakdown(to, &view->phases, false);
+        if (id == SHEET_KERNEL_ENERGY)
+            put_breakdown(to, &view->kernel_energy, true);
         put_table(to, table);
     }
     if (id == SHEET_PHASES)
         put_ranks(to, view);
     if (id == SHEET_KERNELS)
         put_profile_rooflines(to, view);
-    if (id == SHEET_ENERGY)
-        put_kernel_energy(to, &view->kernel_energy);
 }
 
 void put_profile(const page *to, profile_view *view) {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PINS = 8, WIDEST_LABEL = 28, MOST_CHARTS = 4 };
+enum { MOST_PINS = 8, MOST_NAMED = 3, WIDEST_LABEL = 28, WIDEST_IN_KEY = 52, MOST_CHARTS = 4 };
 
 /* One model of device, with what took longest on it. */
 typedef struct placing {
@@ -16,8 +16,14 @@ typedef struct placing {
 
 typedef LIST_OF(placing) placing_list;
 
+/* A copy with a stray operation, or a level that a kernel hardly touches, would squash the chart.
+ */
+static bool is_in_view(double intensity) {
+    return intensity >= 1.0 / 256 && intensity <= 1e5;
+}
+
 static bool can_be_placed(const figure *entry) {
-    return is_drawable(entry->counted.operations / entry->counted.bytes) &&
+    return is_in_view(entry->counted.operations / entry->counted.bytes) &&
            is_drawable(entry->counted.operations / entry->counted.seconds);
 }
 
@@ -91,7 +97,7 @@ static plot_point point_at(plot *chart, const figure *entry, const char *name, c
                            double bytes) {
     const double intensity = entry->counted.operations / bytes,
                  rate = entry->counted.operations / entry->counted.seconds;
-    return (plot_point){intensity, rate,
+    return (plot_point){is_in_view(intensity) ? intensity : NAN, rate,
                         pool_format(chart->memory, "%s: %s at %.3g FLOP/B of %s", name,
                                     say_value(rate, "FLOP/s").text, intensity, level)};
 }
@@ -102,7 +108,7 @@ static void add_levels(plot *chart, const figure *entry, const figure *counts, c
                        const char *color) {
     const plot_point points[] = {point_at(chart, entry, name, "DRAM", entry->counted.bytes),
                                  point_at(chart, entry, name, "L2", detail_of(counts, "l2_bytes")),
-                                 point_at(chart, entry, name, "L1", detail_of(counts, "l1_bytes"))};
+                                 point_at(chart, entry, name, "L1", l1_bytes_of(counts))};
     trace *link = plot_trace(chart, TRACE_DASHED, color, NULL);
     for (size_t i = 0; i < COUNT_OF(points); i++)
         plot_add(chart, link, points[i]);
@@ -110,18 +116,22 @@ static void add_levels(plot *chart, const figure *entry, const figure *counts, c
     plot_add(chart, plot_trace(chart, TRACE_CURVE, color, NULL), points[2]);
 }
 
-/* Gives whether it has levels. */
-static bool add_work(plot *chart, profile_view *view, const merged *work, const char *color) {
+static phrase label_of(const merged *work, size_t width) {
+    return say_joined(say_name(merged_param(work, "name"), width).text, ": ",
+                      say_roof_share(work).text);
+}
+
+/* Gives whether it has levels. With a `number`, a key names it. */
+static bool add_work(plot *chart, profile_view *view, const merged *work, const char *color,
+                     size_t number) {
     const figure *entry = work->largest;
     const figure *counts =
         merged_of_rank(merged_beside(&view->frame, work, "profile.counts"), entry);
-    const phrase name = say_name(merged_param(work, "name"), WIDEST_LABEL);
+    const phrase name = say_name(merged_param(work, "name"), WIDEST_IN_KEY);
+    const phrase label = number ? say_number((double)number) : label_of(work, WIDEST_LABEL);
     const plot_point at = point_at(chart, entry, name.text, "DRAM", entry->counted.bytes);
-    plot_add(chart,
-             plot_trace(chart, TRACE_PIN, color,
-                        say_joined(name.text, ": ", say_roof_share(work).text).text),
-             at);
-    scale_include(&chart->x, 12 * at.x); /* room for the label */
+    plot_add(chart, plot_trace(chart, TRACE_PIN, color, label.text), at);
+    scale_include(&chart->x, (number ? 2 : 12) * at.x); /* room for the label */
     if (counts)
         add_levels(chart, entry, counts, name.text, color);
     return counts;
@@ -147,26 +157,38 @@ static const char *kind_of_roofs(const member *device) {
                                                : "Measured and nominal roofs";
 }
 
+/* Many long names would crowd one another off their points, so those go in a key. */
+static void put_placing(const page *to, profile_view *view, const placing *own) {
+    const bool keyed = own->work.count > MOST_NAMED;
+    plot chart = roofline_plot(to->memory, NULL);
+    bool levels = false;
+    for (size_t i = 0; i < own->work.count; i++)
+        levels |= add_work(&chart, view, own->work.items[i],
+                           color_of(&own->device, own->work.items[i]->largest), keyed ? i + 1 : 0);
+    const phrase shared = sharers_of(own) > 1
+                              ? text_format(", as shared among %g ranks", sharers_of(own))
+                              : (phrase){""};
+    chart.subtitle =
+        pool_format(to->memory, "%s%s%s", kind_of_roofs(&own->device), shared.text,
+                    levels ? "; a disc counts DRAM's bytes, a ring L2's, a dot L1's" : "");
+    put_under_roofs(to, &own->device, &chart);
+    if (!keyed)
+        return;
+    markup(to->out, "<ol class='pins'>");
+    for (size_t i = 0; i < own->work.count; i++)
+        markup(to->out, "<li>%s</li>", label_of(own->work.items[i], WIDEST_IN_KEY).text);
+    markup(to->out, "</ol>\n");
+}
+
 void put_profile_rooflines(const page *to, profile_view *view) {
     const placing_list all = find_placings(view);
     if (all.count == 0)
         return;
     markup(to->out, "<h2 id='placed'>Roofline</h2><p class='aside'>The kernels and regions that "
-                    "took longest, of those that do floating-point work. "
-                    "Each is labelled with its share of the roof that it comes nearest to.</p><div "
-                    "class='rooflines'>\n");
-    for (const placing *own = all.items; own < all.items + all.count; own++) {
-        plot chart = roofline_plot(to->memory, NULL);
-        bool levels = false;
-        for (size_t i = 0; i < own->work.count; i++)
-            levels |= add_work(&chart, view, own->work.items[i],
-                               color_of(&own->device, own->work.items[i]->largest));
-        chart.subtitle = pool_format(
-            to->memory, "%s%s", kind_of_roofs(&own->device),
-            levels                ? "; a disc counts DRAM's bytes, a ring L2's, a dot L1's"
-            : sharers_of(own) > 1 ? text_format(", as shared among %g ranks", sharers_of(own)).text
-                                  : "");
-        put_under_roofs(to, &own->device, &chart);
-    }
+                    "took longest, of those with 1/256 to 100,000 operations a byte. "
+                    "Each has the colour of the ceiling over its arithmetic, and its share of the "
+                    "roof that it comes nearest to.</p><div class='rooflines'>\n");
+    for (size_t i = 0; i < all.count; i++)
+        put_placing(to, view, &all.items[i]);
     markup(to->out, "</div>\n");
 }

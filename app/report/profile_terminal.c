@@ -15,9 +15,6 @@ enum {
     FIRST_FIGURE_WIDTH = 8
 };
 
-/* Of a kernel's energy, smaller parts are left out. */
-static const double LEAST_SHARE = 0.01;
-
 static void put_advice(screen *to, const advice *told, size_t index) {
     if (to->style.all || index <= TOLD_IN_FULL)
         end_line(to);
@@ -160,26 +157,6 @@ static void put_sheet(screen *to, const sheet *table) {
             put_row(to, table, &at, table->rows.items[i]);
 }
 
-static void put_breakdown(screen *to, const breakdown *split, const char *title) {
-    for (size_t i = 0; i < split->rows.count; i++) {
-        const split_row *line = &split->rows.items[i];
-        phrase parts = {""};
-        for (size_t part = 0; part < MOST_PARTS; part++)
-            if (line->parts[part] > LEAST_SHARE * line->total && split->names[part])
-                parts = say_joined(parts.text, ", ",
-                                   say_joined(split->names[part], " ",
-                                              say_percent(line->parts[part] / line->total).text)
-                                       .text);
-        if (i == 0) {
-            end_line(to);
-            print_line(to, 0, BOLD, title);
-        }
-        print_text(to, INDENT, NULL, say_name(line->label, NARROWEST_NAME + 6).text);
-        print_right(to, NARROWEST_NAME + 18, NULL, say_value(line->total, split->unit).text);
-        print_line(to, NARROWEST_NAME + 20, NULL, parts.text);
-    }
-}
-
 void print_profile(screen *to, const profile_view *view) {
     const bool cut = strlen(view->command) > WIDEST_COMMAND;
     print_line(
@@ -190,8 +167,6 @@ void print_profile(screen *to, const profile_view *view) {
     put_verdict(to, view);
     for (sheet_id id = 0; id < SHEET_COUNT; id++)
         put_sheet(to, &view->sheets[id]);
-    if (to->style.all)
-        put_breakdown(to, &view->kernel_energy, "Predicted energy");
     end_line(to);
     for (size_t i = 0; i < view->facts.count; i++) {
         print_text(to, 0, BOLD, view->facts.items[i].label);

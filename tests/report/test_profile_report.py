@@ -51,7 +51,7 @@ class ProfileReportTest(ProgramTest):
         self.assertNotIn("newer Headroom", text)
         self.assertIn(LONG_NAME, text)
         self.assertRegex(text, r"stencil 1\.20 TB/s 2\.40 TB/s 600 GFLOP/s")
-        self.assertIn("stencil 1.60 kJ", text)
+        self.assertIn("Base Arithmetic DRAM stencil 1.60 kJ 38% 12% 50%", text)
 
     def test_generic_kernels_are_told_apart(self):
         kernel = "void at::(anonymous namespace)::elementwise<128, {}, int>(int, OtherFunctor)"

@@ -55,9 +55,11 @@ static void on_launches(const loss *it, advice *told) {
 
 static void on_pageable(const loss *it, advice *told) {
     told->title = SAY("Copies %s use pageable memory", direction_of(it));
-    told->evidence = SAY("%s copies move %s at %s. From pinned memory they would reach %s.",
+    told->evidence = SAY("%s copies move %s at %s. From pinned memory they would %s.",
                          COUNT("count"), BYTES, say_value(DETAIL("rate"), "B/s").text,
-                         say_value(DETAIL("pinned_rate"), "B/s").text);
+                         DETAIL("pinned_rate") > 0
+                             ? SAY("reach %s", say_value(DETAIL("pinned_rate"), "B/s").text)
+                             : "be faster, by how much --roofs would tell");
     told->remedy = "Allocate the host buffer once with cudaMallocHost, or pin it with "
                    "cudaHostRegister. In PyTorch, use pin_memory=True.";
 }

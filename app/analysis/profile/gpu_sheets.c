@@ -40,7 +40,7 @@ static void add_counts(sheet *table, const figure *entry, const merged *kernel) 
                     seconds,
                 "B/s");
     sheet_value(table, detail_of(entry, "l2_bytes") / seconds, "B/s");
-    sheet_value(table, detail_of(entry, "l1_bytes") / seconds, "B/s");
+    sheet_value(table, l1_bytes_of(entry) / seconds, "B/s");
     sheet_value(table, detail_of(entry, "fp64") / seconds, "FLOP/s");
     sheet_value(table, detail_of(entry, "fp32") / seconds, "FLOP/s");
     sheet_value(table, detail_of(entry, "fp16") / seconds, "FLOP/s");
@@ -78,7 +78,8 @@ static void add_kernels(profile_view *view) {
                    "An underlined name opens in full.",
                    columns, 5);
     view->sheets[SHEET_RATES] = view_sheet(
-        view, "Kernels' rates", "From the GPU's counters, for the mean launch.", rates, 0);
+        view, "Kernels' rates",
+        "From the GPU's counters, for the mean launch. L1 includes shared memory.", rates, 0);
     const merged_list kernels = merged_named(&view->frame, "profile.kernel");
     const double all_kernels = merged_list_total(kernels) / view->ranks;
     view->sheets[SHEET_KERNELS].least_seconds = 0.01 * all_kernels;

@@ -113,7 +113,7 @@ static int smallest_first(const void *a, const void *b) {
 
 static void add_messages(profile_view *view) {
     static const sheet_column columns[] = {{"Message size", COLUMN_WORDS},
-                                           {"Calls", 0},
+                                           {"Sent", 0},
                                            {"Share", COLUMN_SHARE},
                                            {"Time", 0},
                                            {"Each", 0},

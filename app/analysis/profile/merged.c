@@ -214,3 +214,7 @@ const char *merged_param(const merged *all, const char *key) {
     const char *text = fields_text(all->largest->params, key);
     return text ? text : "";
 }
+
+double l1_bytes_of(const figure *counts) {
+    return detail_of(counts, "l1_bytes") + detail_of(counts, "shared_bytes");
+}

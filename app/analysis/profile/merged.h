@@ -46,4 +46,7 @@ const char *merged_param(const merged *all, const char *key);
 /* 0 if it is left out. */
 double detail_of(const figure *entry, const char *key);
 
+/* Of a profile.counts. Shared memory is the same hardware as L1, and has the same roof. */
+double l1_bytes_of(const figure *counts);
+
 #endif

@@ -91,25 +91,34 @@ static void add_energy(profile_view *view) {
         add_fact(view, "Energy", pool_format(view->memory, "Not measured (%s).", missing));
 }
 
+static void add_prediction(profile_view *view, const merged *kernel) {
+    sheet *table = &view->sheets[SHEET_KERNEL_ENERGY];
+    split_row split = {.label = merged_param(kernel, "name"), .total = kernel->total};
+    sheet_add_row(table, split.label);
+    sheet_value(table, split.total, "J");
+    for (size_t cause = 0; cause < ENERGY_CAUSES; cause++) {
+        split.parts[cause] = merged_detail(kernel, energy_cause_keys[cause]);
+        if (split.parts[cause] > 0)
+            view->kernel_energy.names[cause] =
+                table->columns[table->rows.items[table->rows.count - 1]->filled].heading;
+        sheet_percent(table, split.parts[cause] / split.total);
+    }
+    LIST_ADD(view->memory, view->kernel_energy.rows, split);
+}
+
 static void add_kernel_energy(profile_view *view) {
+    enum { FIRST = 2 };
     static_assert((int)ENERGY_CAUSES <= (int)MOST_PARTS, "a breakdown has a part for each cause");
+    static const sheet_column columns[FIRST + ENERGY_CAUSES + 1] = {
+        {"Predicted energy", COLUMN_WORDS},      {"Energy", 0},
+        [FIRST + ENERGY_BASE] = {"Base", 0},     [FIRST + ENERGY_ARITHMETIC] = {"Arithmetic", 0},
+        [FIRST + ENERGY_MATRIX] = {"Matrix", 0}, [FIRST + ENERGY_CONTROL] = {"Control", 0},
+        [FIRST + ENERGY_CACHES] = {"Caches", 0}, [FIRST + ENERGY_DRAM] = {"DRAM", 0}};
     const merged_list kernels = merged_named(&view->frame, "profile.kernel_energy");
     const char *missing = why_unmeasured(view, "profile.kernel_energy", true);
-    breakdown *all = &view->kernel_energy;
-    all->unit = "J";
-    for (size_t i = 0; i < kernels.count; i++) {
-        split_row split = {.label = merged_param(kernels.items[i], "name"),
-                           .total = kernels.items[i]->total};
-        for (size_t cause = 0; cause < ENERGY_CAUSES; cause++) {
-            split.parts[cause] = merged_detail(kernels.items[i], energy_cause_keys[cause]);
-            if (split.parts[cause] > 0)
-                all->names[cause] = pool_text(view->memory, say_key(energy_cause_keys[cause]).text);
-        }
-        LIST_ADD(view->memory, all->rows, split);
-    }
     const double error =
         kernels.count > 0 ? detail_of(kernels.items[0]->largest, "model_error") : 0;
-    all->legend =
+    const char *legend =
         pool_format(view->memory,
                     "Predicted for all launches from each kernel's counts. Base is the cost of the "
                     "time that it takes, and control that of integer and other instructions.%s",
@@ -117,6 +126,10 @@ static void add_kernel_energy(profile_view *view) {
                                             say_percent(error).text)
                                     .text
                               : "");
+    view->sheets[SHEET_KERNEL_ENERGY] = view_sheet(view, "Kernels' energy", legend, columns, 0);
+    view->kernel_energy.unit = "J";
+    for (size_t i = 0; i < kernels.count; i++)
+        add_prediction(view, kernels.items[i]);
     if (kernels.count == 0 && missing)
         add_fact(view, "",
                  pool_format(view->memory, "Kernels' energy was not predicted: %s.", missing));

@@ -59,8 +59,9 @@ static word work_among(const char *arguments) {
 
 static phrase without_unnamed_scope(phrase name) {
     static const char scope[] = "(anonymous namespace)::";
-    return strncmp(name.text, scope, strlen(scope)) == 0
-               ? text_format("%s", name.text + strlen(scope))
+    const char *found = strstr(name.text, scope);
+    return found && !memchr(name.text, '<', (size_t)(found - name.text)) && strstr(found, "...")
+               ? text_format("%s", found + strlen(scope))
                : name;
 }
 

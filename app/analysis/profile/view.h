@@ -22,7 +22,7 @@ typedef struct split_row {
 
 /* Amounts that are each split into the same parts. */
 typedef struct breakdown {
-    const char *unit, *legend;
+    const char *unit;
     const char *names[MOST_PARTS]; /* NULL for a part that no row has */
     LIST_OF(split_row) rows;
 } breakdown;
@@ -48,6 +48,7 @@ typedef enum sheet_id {
     SHEET_MPI,
     SHEET_MESSAGES,
     SHEET_ENERGY,
+    SHEET_KERNEL_ENERGY,
     SHEET_ROOFS,
     SHEET_COUNT
 } sheet_id;
