@@ -69,8 +69,8 @@ def training(folder: Path, rounds: int) -> None:
 
 
 def nsight(metrics: Sequence[str], caches: str) -> list[dict[str, float]]:
-    """For each of the six kernels, in their third round."""
-    options = f"--clock-control none --cache-control {caches} -s 12 -c 6 --csv --print-units base"
+    """For each of the eight kernels, in their third round."""
+    options = f"--clock-control none --cache-control {caches} -s 16 -c 8 --csv --print-units base"
     text = output_of(
         "ncu", *options.split(), "--metrics", ",".join(metrics), KNOWN_WORK, "operations"
     )
@@ -92,6 +92,7 @@ def counters(folder: Path, _: int) -> None:
     cold = nsight([metric for group in [*OPERATIONS.values(), DRAM] for metric in group], "all")
     in_place = nsight(list(DRAM), "none")
     kernels = ["triad", "chain<double>", "chain<float>", "chain<__half2>", "tiles", "add<1>"]
+    kernels += ["stencil", "gather"]
     print(f"{'':35} {'headroom':>12} {'ncu':>12}")
     for kernel, flushed, kept in zip(kernels, cold, in_place):
         ours = next(details for name, details in counts.items() if kernel in name)

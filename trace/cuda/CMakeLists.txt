@@ -12,7 +12,7 @@ string(REGEX MATCH "^[0-9]+" cuda_major ${HEADROOM_CUDA_VERSION})
 set_source_files_properties(library.c PROPERTIES COMPILE_DEFINITIONS
   "CUPTI_FOLDER=\"${cupti_folder}\";CUPTI_FILE=\"libcupti.so.${cuda_major}\"")
 
-add_library(headroom_trace_cuda MODULE injection.c activity.c calls.c call_table.c sites.c
+add_library(headroom_trace_cuda MODULE injection.c activity.c flush.c calls.c call_table.c sites.c
             fingerprint.c replay.c turns.c)
 target_link_libraries(headroom_trace_cuda PRIVATE headroom_counters headroom_trace Threads::Threads)
 # Its thread and its callbacks must outlast a dlclose.

@@ -2,17 +2,11 @@
  * has; later versions only add to their ends. */
 #include "cuda/layer.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { SMALLEST_BUFFER = 8 << 10, LARGEST_BUFFER = 1 << 20, FLUSH_PERIOD_NS = 100000000 };
+enum { SMALLEST_BUFFER = 8 << 10, LARGEST_BUFFER = 1 << 20 };
 
-/* Work that had not finished when the process ended has no times. */
+/* Work that had not finished when the process ended has no times, nor has a counted kernel. */
 static void send_work(trace_event event, uint64_t start, uint64_t end, uint64_t graph_node) {
     event.start = (int64_t)start;
     event.end = (int64_t)end;
@@ -189,68 +183,6 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     hr_trace_thread.state = state;
 }
 
-static struct {
-    sem_t asked, done;
-    atomic_bool stopping;
-    pid_t process;
-} flusher;
-
-static bool wait_on(sem_t *semaphore, int64_t nanoseconds) {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    nanoseconds += until.tv_nsec;
-    until.tv_sec += nanoseconds / 1000000000;
-    until.tv_nsec = nanoseconds % 1000000000;
-    while (sem_timedwait(semaphore, &until) != 0)
-        if (errno != EINTR)
-            return false;
-    return true;
-}
-
-static void *flush_often(void *unused) {
-    hr_trace_thread.state = IN_PROFILER;
-    for (;;) {
-        const bool asked = wait_on(&flusher.asked, FLUSH_PERIOD_NS);
-        if (!asked && getenv("EXP_NOFLUSH"))
-            continue; // EXP
-        cupti.ActivityFlushAll(asked ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-        if (asked)
-            sem_post(&flusher.done);
-        if (asked && flusher.stopping)
-            return unused;
-    }
-}
-
-/* The process may be ending in a signal handler that interrupted CUPTI. So the other thread
- * flushes, and this one waits only so long. */
-static void flush_all(void) {
-    if (getpid() == flusher.process && sem_post(&flusher.asked) == 0)
-        wait_on(&flusher.done, INT64_C(30) * FLUSH_PERIOD_NS);
-}
-
-static void flush_at_exit(void) {
-    flusher.stopping = true;
-    flush_all();
-    flusher.process = 0;
-}
-
-static bool start_flusher(void) {
-    sem_init(&flusher.asked, 0, 0);
-    sem_init(&flusher.done, 0, 0);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); /* the program's signals are not for this thread */
-    pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, flush_often, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!started)
-        return cupti_fail("a thread could not be started");
-    pthread_detach(thread);
-    flusher.process = getpid();
-    hr_trace_before_ending(flush_all);
-    return atexit(flush_at_exit) == 0 || cupti_fail("out of memory");
-}
-
 static uint64_t timestamp(void) {
     return (uint64_t)trace_now();
 }
@@ -264,10 +196,10 @@ bool activity_start(void) {
         !cupti_ok(cupti.ActivityRegisterCallbacks(give_buffer, take_buffer), what))
         return false;
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        if (!(i == 4 && getenv("EXP_NOMEM"))) // EXP
-            if (!cupti_ok(cupti.ActivityEnable(kinds[i]), what))
-                return false;
-    return start_flusher();
+
+        if (!cupti_ok(cupti.ActivityEnable(kinds[i]), what))
+            return false;
+    return flush_start();
 }
 
 void activity_watch_paging(void) {
@@ -278,14 +210,13 @@ void activity_watch_paging(void) {
         CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT};
     enum { KINDS = sizeof kinds / sizeof *kinds };
     static const char what[] = "watch managed memory";
-    if (getenv("EXP_NOPAGING"))
-        return; // EXP
+
     CUpti_ActivityUnifiedMemoryCounterConfig wanted[KINDS];
     for (size_t i = 0; i < KINDS; i++)
         wanted[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
             .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
             .kind = kinds[i],
-            .enable = !getenv("EXP_MASK") || (getenv("EXP_MASK")[i] == '1')}; // EXP
+            .enable = 1};
     if (!cupti_ok(cupti.ActivityConfigureUnifiedMemoryCounter(wanted, KINDS), what) ||
         !cupti_ok(cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), what))
         layer_report(NOTICE_WARNING, "the paging of managed memory was not recorded");

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h> //EXP
 
 static struct {
     call_kind kind;
@@ -31,8 +30,6 @@ bool calls_start(CUpti_SubscriberHandle subscriber) {
         functions[id].kind = call_classify(function);
         if (functions[id].kind.form == FORM_IGNORED)
             continue;
-        if (getenv("EXP_NOCALLS") && functions[id].kind.type == CALL_LAUNCH)
-            continue; // EXP
         functions[id].name = hr_trace_name(functions[id].kind.name, 0);
         if (!cupti_ok(cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
                       "watch the driver's calls"))
@@ -71,8 +68,9 @@ static bool describe_launch(call_form form, const void *parameters, kernel_launc
     return c != NULL;
 }
 
-static bool is_launch(const call_kind *kind) {
-    return kind->type == CALL_LAUNCH || kind->type == CALL_GRAPH_LAUNCH;
+static bool gives_work(const call_kind *kind) {
+    return kind->type == CALL_LAUNCH || kind->type == CALL_GRAPH_LAUNCH ||
+           kind->type == CALL_COPY || kind->type == CALL_FILL;
 }
 
 static void enter(const call_kind *kind, const CUpti_CallbackData *call) {
@@ -83,15 +81,12 @@ static void enter(const call_kind *kind, const CUpti_CallbackData *call) {
     current.recorded = hr_trace_recording(current.start);
     if (kind->form == FORM_NEW_CONTEXT)
         pthread_once(&first_context, activity_watch_paging);
-    if (counting && is_launch(kind)) {
+    if (counting && gives_work(kind)) {
         kernel_launch launch = {0};
         const bool may = current.recorded && captures == 0 &&
                          describe_launch(kind->form, call->functionParams, &launch);
         hr_trace_thread.state = IN_PROFILER;
-        if (getenv("EXP_GRAPH") && kind->type == CALL_GRAPH_LAUNCH)
-            replay_before(call, &launch);
-        else // EXP
-            replay_before(call, may ? &launch : NULL);
+        replay_before(call, may ? &launch : NULL);
     }
     hr_trace_thread.state = current.state_before == IN_MPI ? IN_MPI : IN_DRIVER;
 }
@@ -133,7 +128,7 @@ static void leave(CUpti_CallbackId id, const CUpti_CallbackData *call) {
     const call_kind *kind = &functions[id].kind;
     const bool succeeded = *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS;
     hr_trace_thread.state = IN_PROFILER;
-    const bool replayed = counting && is_launch(kind) && replay_after(call, succeeded);
+    const bool replayed = counting && gives_work(kind) && replay_after(call, succeeded);
     if (kind->form == FORM_CAPTURE_BEGIN && succeeded)
         captures++;
     if (kind->form == FORM_CAPTURE_END && captures > 0)

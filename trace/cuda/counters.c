@@ -3,7 +3,6 @@
 #include "cuda/library.h"
 #include "cuda/metrics.h"
 
-#include <stdio.h> //EXP
 #include <stdlib.h>
 
 const char *counters_failure(void) {
@@ -130,6 +129,7 @@ static bool clear_data(counters *reader) {
 }
 
 static bool start(const counters *reader) {
+    const bool user = getenv("EXP_USER") && reader->metrics == &reader->in_place;
     CUpti_RangeProfiler_SetConfig_Params config = {
         .structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
         .pRangeProfilerObject = reader->profiler,
@@ -137,8 +137,9 @@ static bool start(const counters *reader) {
         .pConfig = reader->metrics->schedule,
         .counterDataImageSize = reader->data_bytes,
         .pCounterDataImage = reader->data,
-        .range = CUPTI_AutoRange,
-        .replayMode = CUPTI_KernelReplay,
+        .range = user ? CUPTI_UserRange : CUPTI_AutoRange,
+        /* Even for one pass, CUPTI's replay would first save memory, through the caches. */
+        .replayMode = reader->metrics == &reader->in_place ? CUPTI_UserReplay : CUPTI_KernelReplay,
         .maxRangesPerPass = MAX_COUNTED_KERNELS + 1,
         .numNestingLevels = 1,
         .minNestingLevel = 1,
@@ -147,7 +148,11 @@ static bool start(const counters *reader) {
                                                CUpti_RangeProfiler_Start_Params_STRUCT_SIZE,
                                            .pRangeProfilerObject = reader->profiler};
     return cupti_ok(cupti.RangeProfilerSetConfig(&config), "set the counters up") &&
-           cupti_ok(cupti.RangeProfilerStart(&go), "start the counters");
+           cupti_ok(cupti.RangeProfilerStart(&go), "start the counters") &&
+           (!user || cupti_ok(cupti.RangeProfilerPushRange(&(CUpti_RangeProfiler_PushRange_Params){
+                                  CUpti_RangeProfiler_PushRange_Params_STRUCT_SIZE, NULL,
+                                  reader->profiler, "r"}),
+                              "push")); // EXP
 }
 
 static bool begin(counters *reader, metric_set *metrics) {
@@ -168,6 +173,9 @@ bool counters_begin_in_place(counters *reader) {
 
 static bool stop(const counters *reader, size_t *kernels) {
     static const char what[] = "read the counters";
+    if (getenv("EXP_USER") && reader->metrics == &reader->in_place)
+        cupti.RangeProfilerPopRange(&(CUpti_RangeProfiler_PopRange_Params){
+            CUpti_RangeProfiler_PopRange_Params_STRUCT_SIZE, NULL, reader->profiler}); // EXP
     CUpti_RangeProfiler_Stop_Params halt = {.structSize =
                                                 CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE,
                                             .pRangeProfilerObject = reader->profiler};
@@ -183,8 +191,6 @@ static bool stop(const counters *reader, size_t *kernels) {
         !cupti_ok(cupti.RangeProfilerGetCounterDataInfo(&info), what))
         return false;
     *kernels = info.numTotalRanges;
-    if (getenv("EXP_LOG"))
-        fprintf(stderr, "ranges %zu dropped %zu\n", *kernels, decode.numOfRangeDropped); // EXP
     if (*kernels > MAX_COUNTED_KERNELS)
         return cupti_fail("more than %d kernels were launched at once", MAX_COUNTED_KERNELS);
     return *kernels > 0 || cupti_fail("CUPTI counted no kernel");

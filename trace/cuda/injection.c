@@ -12,7 +12,8 @@ void layer_report(notice_type type, const char *consequence) {
     hr_trace_notice(type, sentence, 0);
 }
 
-static void describe_device(CUcontext context) {
+static void on_new_context(CUcontext context) {
+    replay_note_context();
     uint32_t ordinal = 0;
     if (cupti.GetDeviceId(context, &ordinal) != CUPTI_SUCCESS)
         return;
@@ -55,7 +56,7 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
     else if (domain != CUPTI_CB_DOMAIN_RESOURCE)
         return;
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
-        describe_device(((const CUpti_ResourceData *)data)->context);
+        on_new_context(((const CUpti_ResourceData *)data)->context);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         replay_forget(((const CUpti_ResourceData *)data)->context);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)

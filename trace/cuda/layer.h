@@ -11,6 +11,13 @@ void layer_report(notice_type type, const char *consequence);
 /* Starts recording what the GPU does. */
 bool activity_start(void);
 
+enum { FLUSH_PERIOD_NS = 100000000 };
+
+bool flush_start(void);
+
+/* Takes every record from CUPTI, so that those of unfinished work are lost. Async-signal-safe. */
+void flush_all(void);
+
 /* Adds the paging of managed memory. Due after the driver has started, and before any context. */
 void activity_watch_paging(void);
 
@@ -55,12 +62,13 @@ void sites_send(const trace_event *call, uint64_t subject);
 /* A hash of a few spots of host memory, or 0 if it cannot be read or is not worth reading. */
 uint64_t fingerprint_of(uint64_t address, uint64_t bytes);
 
-/* With --counters, these two bracket every launch. `launch` is NULL for one that may not be
- * counted. The second gives whether the counters were on. */
+/* With --counters, these two bracket every call that gives the GPU work. `launch` is NULL but for a
+ * kernel that may be counted. The second gives whether the counters were on. */
 void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch);
 bool replay_after(const CUpti_CallbackData *call, bool launched);
 
-/* The context is about to be destroyed. */
+/* A context has been made, or is about to be destroyed. */
+void replay_note_context(void);
 void replay_forget(CUcontext context);
 
 static inline uint64_t layer_mix(uint64_t hash, uint64_t word) {

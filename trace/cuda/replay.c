@@ -5,14 +5,12 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdio.h>  //EXP
-#include <stdlib.h> //EXP
 #include <string.h>
 
 enum { MAX_FAILURES = 3 };
 
-/* Every kernel launched during a reading would be counted in it. So a launch holds this for
- * reading, and one that is counted for writing. */
+/* A kernel launched during a reading would be counted in it, and a graph would not run at all. So a
+ * call that gives the GPU work holds this for reading, and one that is counted for writing. */
 static pthread_rwlock_t launching = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
 
@@ -21,6 +19,7 @@ static struct reader {
     counters *counters;
 } readers[MAX_TRACED_DEVICES];
 static _Atomic int failures; /* in a row */
+static _Atomic int contexts;
 
 static _Thread_local struct {
     struct reader *reader; /* NULL unless this launch is counted */
@@ -36,8 +35,6 @@ static bool communicates(const char *symbol) {
 }
 
 static turn take_turn(const char *symbol, const kernel_launch *launch) {
-    if (launch && !launch->function)
-        symbol = "graph"; // EXP
     if (!launch || !symbol || failures >= MAX_FAILURES || communicates(symbol))
         return TURN_NONE;
     uint64_t sizes = 0;
@@ -95,7 +92,7 @@ static int attribute_of(CUfunction function, CUfunction_attribute attribute, CUd
     return value;
 }
 
-/* CUPTI keeps no record of a kernel that it counts. */
+/* CUPTI never finishes its own record of a kernel that it counts. */
 static void send_kernel(const CUpti_CallbackData *call, trace_event event, double seconds) {
     const kernel_launch *launch = &current.launch;
     event.kind = EVENT_KERNEL;
@@ -118,8 +115,6 @@ static void send_counts(trace_event event, kernel_counts counts) {
     pthread_mutex_lock(&choosing);
     const bool useful = turns_complete(current.shape, current.turn, &counts);
     pthread_mutex_unlock(&choosing);
-    if (getenv("EXP_LOG"))
-        fprintf(stderr, "turn %d useful %d\n", current.turn, useful); // EXP
     event.kind = EVENT_COUNT;
     event.flags = current.turn == TURN_IN_PLACE ? FLAG_IN_PLACE : 0;
     for (event.type = 0; useful && event.type < COUNT_KINDS; event.type++) {
@@ -140,8 +135,8 @@ static void finish_reading(const CUpti_CallbackData *call, bool launched) {
                                .end = now,
                                .name = current.kernel,
                                .correlation = call->correlationId};
-    if (current.launch.function) // EXP
-        send_kernel(call, event, isfinite(counts.of[COUNT_SECONDS]) ? counts.of[COUNT_SECONDS] : 0);
+
+    send_kernel(call, event, isfinite(counts.of[COUNT_SECONDS]) ? counts.of[COUNT_SECONDS] : 0);
     if (read) {
         send_counts(event, counts);
         failures = 0;
@@ -153,12 +148,21 @@ static void finish_reading(const CUpti_CallbackData *call, bool launched) {
 bool replay_after(const CUpti_CallbackData *call, bool launched) {
     if (current.reader)
         finish_reading(call, launched);
+    /* The unfinished record would hold back its buffer. With one context, all other work is done.
+     */
+    if (current.reader && contexts == 1)
+        flush_all();
     pthread_rwlock_unlock(&launching);
     return current.reader != NULL;
 }
 
+void replay_note_context(void) {
+    contexts++;
+}
+
 /* No thread may still be launching in that context, so its reader is idle. */
 void replay_forget(CUcontext context) {
+    contexts--;
     for (struct reader *r = readers; r < readers + MAX_TRACED_DEVICES; r++) {
         if (r->context != context)
             continue;

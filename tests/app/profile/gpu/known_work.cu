@@ -132,6 +132,16 @@ __global__ void tiles(const __half *operand, float *sums) {
     store_matrix_sync(sums + thread_index() / 32 * 256, sum, 16, mem_row_major);
 }
 
+__global__ void stencil(float *next, const float *now, size_t row) {
+    const size_t i = thread_index() + row;
+    next[i] = 0.25f * (now[i - 1] + now[i + 1] + now[i - row] + now[i + row]);
+}
+
+/* It uses 8 bytes of each sector that it fetches. */
+__global__ void gather(double *near, const double *far, size_t count) {
+    near[thread_index()] = far[thread_index() * 1000003 % count];
+}
+
 static void operations() {
     const size_t count = 64 * MIB, threads = 4 * MIB;
     double *a = on_device<double>(3 * count);
@@ -144,6 +154,9 @@ static void operations() {
                                           __floats2half2_rn(0.5f, 0.5f));
         tiles<<<1024, BLOCK>>>(reinterpret_cast<__half *>(a + count), reinterpret_cast<float *>(a));
         sample::add<1><<<threads / BLOCK, BLOCK>>>(values);
+        stencil<<<count / BLOCK, BLOCK>>>(reinterpret_cast<float *>(a),
+                                          reinterpret_cast<float *>(a + count), 8192);
+        gather<<<threads / BLOCK, BLOCK>>>(a, a + count, 2 * count);
     }
     printf("%d\n", first_of(values));
 }

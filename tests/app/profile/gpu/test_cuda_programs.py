@@ -119,7 +119,7 @@ class OnGpu(CudaProfile):
 
     def test_counters_give_the_operations_and_bytes_in_the_source(self):
         self.profile(KNOWN_WORK, "operations", options=["--counters"])
-        self.assertEqual((self.done.stdout, self.totals()), ("10\n", (60, 1)))
+        self.assertEqual((self.done.stdout, self.totals()), ("10\n", (80, 1)))
         expected = [
             ("triad", "fp64", 2 * 64 * MIB),
             ("triad", "dram_read_bytes", 16 * 64 * MIB),
