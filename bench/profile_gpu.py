@@ -13,6 +13,8 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
+from typing import Any
 
 from common import BUILD, Record, output_of
 
@@ -58,14 +60,34 @@ def launches(folder: Path, rounds: int) -> None:
         print(f"a launch: {median['headroom'] - median[name]:+.2f} us over {name}")
 
 
+def training_in_turns(ways: Sequence[Sequence[object]], width: int, rounds: int) -> list[float]:
+    """The median step under each wrapper. All are started, and then run ten steps each in turn."""
+    command = [sys.executable, TRAINING, 10 * (rounds + 1), width, "turns"]
+    pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL, "text": True}
+    running = [subprocess.Popen(list(map(str, [*way, *command])), **pipes) for way in ways]
+
+    def answer(process: subprocess.Popen[str], prompt: str) -> float:
+        assert process.stdin and process.stdout
+        print(prompt, end="", file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    for process in running:
+        answer(process, "")
+    times = [[answer(process, "\n") for process in running] for _ in range(rounds)]
+    for process in running:
+        process.communicate("\n")
+    return [statistics.median(column) for column in zip(*times)]
+
+
 def training(folder: Path, rounds: int) -> None:
-    """At width 768 the GPU sets the pace, and at 128 Python does."""
-    ways: dict[str, Sequence[object]] = {"alone": [], "headroom": profiler(folder)}
-    for width in 768, 128:
-        more: dict[str, Sequence[object]] = {"bare CUPTI": BARE} if width == 128 else {}
-        median = take_turns(ways | more, [sys.executable, TRAINING, 100, width], rounds)
-        for name in ["headroom", *more]:
-            print(f"training at width {width}: {name} {median[name] / median['alone'] - 1:+.1%}")
+    """At width 1536 the GPU sets the pace, and at 768 Python can. Each way has three processes."""
+    for width in 1536, 768:
+        ways = [way for n in "abc" for way in ([], BARE, profiler(folder / n))]
+        steps = training_in_turns(ways, width, rounds)
+        for first, name in enumerate(["alone", "bare CUPTI", "headroom"]):
+            over = statistics.median(steps[first::3]) / statistics.median(steps[::3]) - 1
+            each = " ".join(f"{1e3 * step:.2f}" for step in steps[first::3])
+            print(f"training at width {width}, {name:10} {each} ms a step, {over:+.1%}")
 
 
 def nsight(metrics: Sequence[str], caches: str) -> list[dict[str, float]]:

@@ -25,7 +25,7 @@ bool counts_amend(kernel_counts *all, const kernel_counts *in_place) {
 struct counters {
     CUcontext context;
     metric_set all, in_place;
-    /* Only between begin and end, since one process at a time can hold a GPU's counters. */
+    /* Kept from the first reading on: making one takes 0.2 s, and empties the caches. */
     CUpti_RangeProfiler_Object *profiler;
     metric_set *metrics;
     uint8_t *data;
@@ -97,7 +97,7 @@ static bool take_hold(counters *reader) {
     CUpti_RangeProfiler_Enable_Params start = {
         .structSize = CUpti_RangeProfiler_Enable_Params_STRUCT_SIZE, .ctx = reader->context};
     if (reader->profiler)
-        return true; // EXP
+        return true;
     if (!cupti_ok(cupti.RangeProfilerEnable(&start), "take hold of the counters"))
         return false;
     reader->profiler = start.pRangeProfilerObject;
@@ -129,7 +129,6 @@ static bool clear_data(counters *reader) {
 }
 
 static bool start(const counters *reader) {
-    const bool user = getenv("EXP_USER") && reader->metrics == &reader->in_place;
     CUpti_RangeProfiler_SetConfig_Params config = {
         .structSize = CUpti_RangeProfiler_SetConfig_Params_STRUCT_SIZE,
         .pRangeProfilerObject = reader->profiler,
@@ -137,9 +136,8 @@ static bool start(const counters *reader) {
         .pConfig = reader->metrics->schedule,
         .counterDataImageSize = reader->data_bytes,
         .pCounterDataImage = reader->data,
-        .range = user ? CUPTI_UserRange : CUPTI_AutoRange,
-        /* Even for one pass, CUPTI's replay would first save memory, through the caches. */
-        .replayMode = reader->metrics == &reader->in_place ? CUPTI_UserReplay : CUPTI_KernelReplay,
+        .range = CUPTI_AutoRange,
+        .replayMode = CUPTI_KernelReplay,
         .maxRangesPerPass = MAX_COUNTED_KERNELS + 1,
         .numNestingLevels = 1,
         .minNestingLevel = 1,
@@ -148,11 +146,7 @@ static bool start(const counters *reader) {
                                                CUpti_RangeProfiler_Start_Params_STRUCT_SIZE,
                                            .pRangeProfilerObject = reader->profiler};
     return cupti_ok(cupti.RangeProfilerSetConfig(&config), "set the counters up") &&
-           cupti_ok(cupti.RangeProfilerStart(&go), "start the counters") &&
-           (!user || cupti_ok(cupti.RangeProfilerPushRange(&(CUpti_RangeProfiler_PushRange_Params){
-                                  CUpti_RangeProfiler_PushRange_Params_STRUCT_SIZE, NULL,
-                                  reader->profiler, "r"}),
-                              "push")); // EXP
+           cupti_ok(cupti.RangeProfilerStart(&go), "start the counters");
 }
 
 static bool begin(counters *reader, metric_set *metrics) {
@@ -173,9 +167,6 @@ bool counters_begin_in_place(counters *reader) {
 
 static bool stop(const counters *reader, size_t *kernels) {
     static const char what[] = "read the counters";
-    if (getenv("EXP_USER") && reader->metrics == &reader->in_place)
-        cupti.RangeProfilerPopRange(&(CUpti_RangeProfiler_PopRange_Params){
-            CUpti_RangeProfiler_PopRange_Params_STRUCT_SIZE, NULL, reader->profiler}); // EXP
     CUpti_RangeProfiler_Stop_Params halt = {.structSize =
                                                 CUpti_RangeProfiler_Stop_Params_STRUCT_SIZE,
                                             .pRangeProfilerObject = reader->profiler};
@@ -218,12 +209,12 @@ bool counters_end(counters *reader, kernel_counts *sum) {
     double sums[MAX_METRICS] = {0};
     size_t kernels = 0;
     bool read = stop(reader, &kernels);
-    if (!getenv("EXP_KEEP")) // EXP
-        let_go(reader);
     for (size_t i = 0; read && i < kernels; i++)
         read = add_kernel(reader, i, sums);
     if (read)
         *sum = metrics_to_counts(reader->metrics, sums);
+    else
+        let_go(reader);
     return read;
 }
 

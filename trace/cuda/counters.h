@@ -12,7 +12,8 @@ typedef struct counters counters;
 
 enum { MAX_COUNTED_KERNELS = 32 };
 
-/* For the calling thread's current context. NULL if counters cannot be had. */
+/* For the calling thread's current context. NULL if counters cannot be had. From the first reading
+ * until it is closed, no other process can read that GPU's counters. */
 counters *counters_open(void);
 void counters_close(counters *reader);
 
@@ -21,7 +22,8 @@ bool counters_begin(counters *reader);
 bool counters_end(counters *reader, kernel_counts *sum);
 
 /* Replay empties the caches. This instead runs each kernel once, with the caches as they are, and
- * reads only its time, its instructions and its bytes from DRAM, L2 and L1. */
+ * reads only its time, its instructions and its bytes from DRAM, L2 and L1. The first
+ * such reading after a full one sets the counters up anew, which also disturbs the caches. */
 bool counters_begin_in_place(counters *reader);
 
 /* Puts such a reading into a full one, if the two are of the same work by their instructions. */

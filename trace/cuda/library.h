@@ -32,7 +32,7 @@
     X(ProfilerHostGetConfigImage) X(ProfilerHostEvaluateToGpuValues) X(RangeProfilerEnable) \
     X(RangeProfilerDisable) X(RangeProfilerGetCounterDataSize) \
     X(RangeProfilerCounterDataImageInitialize) X(RangeProfilerSetConfig) X(RangeProfilerStart) \
-    X(RangeProfilerStop) X(RangeProfilerDecodeData) X(RangeProfilerGetCounterDataInfo) X(RangeProfilerPushRange) X(RangeProfilerPopRange)
+    X(RangeProfilerStop) X(RangeProfilerDecodeData) X(RangeProfilerGetCounterDataInfo) 
 #else
 #define EACH_COUNTING_CALL(X)
 #endif

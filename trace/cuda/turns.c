@@ -23,7 +23,8 @@ struct shape {
 
 static shape *shapes_of[MAX_KERNELS];
 static size_t shape_count;
-static uint64_t launches_since_replay;
+static uint64_t quiet_launches; /* since the caches were last disturbed */
+static bool last_was_replay;
 
 /* NULL if there is no room for another. */
 static shape *shape_for(uint32_t kernel, uint64_t sizes, bool *is_new) {
@@ -40,18 +41,26 @@ static shape *shape_for(uint32_t kernel, uint64_t sizes, bool *is_new) {
     return *link;
 }
 
+/* Changing between the two kinds of reading is slow. So those in place wait until about a whole
+ * iteration has brought no new shape. */
+static bool is_settled(void) {
+    return quiet_launches >= (last_was_replay ? shape_count : LAUNCHES_TO_REFILL_CACHES);
+}
+
 turn turns_take(uint32_t kernel, uint64_t sizes, shape **taken) {
     bool is_new = false;
     shape *own = *taken = kernel < MAX_KERNELS ? shape_for(kernel, sizes, &is_new) : NULL;
-    if (is_new) {
-        launches_since_replay = 0;
-        return TURN_REPLAY;
+    const bool wanted = own && own->was_replayed && own->readings < READINGS_IN_PLACE &&
+                        own->tries < TRIES_IN_PLACE && is_settled();
+    if (is_new || (wanted && last_was_replay)) {
+        quiet_launches = 0;
+        last_was_replay = is_new;
+        return is_new ? TURN_REPLAY : TURN_CHANGE;
     }
-    if (launches_since_replay++ < LAUNCHES_TO_REFILL_CACHES || !own || !own->was_replayed ||
-        own->readings >= READINGS_IN_PLACE || own->tries >= TRIES_IN_PLACE)
-        return TURN_NONE;
-    own->tries++;
-    return TURN_IN_PLACE;
+    quiet_launches++;
+    if (wanted)
+        own->tries++;
+    return wanted ? TURN_IN_PLACE : TURN_NONE;
 }
 
 bool turns_complete(shape *taken, turn kind, kernel_counts *counts) {
@@ -62,7 +71,7 @@ bool turns_complete(shape *taken, turn kind, kernel_counts *counts) {
     }
     const kernel_counts in_place = *counts;
     *counts = taken->replayed;
-    const bool same_work = counts_amend(counts, &in_place);
-    taken->readings += same_work;
-    return same_work;
+    const bool useful = kind == TURN_IN_PLACE && counts_amend(counts, &in_place);
+    taken->readings += useful;
+    return useful;
 }

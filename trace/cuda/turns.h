@@ -9,7 +9,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum turn { TURN_NONE, TURN_REPLAY, TURN_IN_PLACE } turn;
+typedef enum turn {
+    TURN_NONE,
+    TURN_REPLAY,
+    TURN_CHANGE, /* the first in place after a replay, whose counts are not used */
+    TURN_IN_PLACE
+} turn;
 
 typedef struct shape shape;
 

@@ -68,7 +68,8 @@ static void reading_in_place_takes_one_pass(void **state) {
 
 static void a_shape_is_replayed_once_and_then_read_in_place_twice(void **state) {
     (void)state;
-    static const turn expected[] = {TURN_REPLAY,   TURN_NONE,     TURN_NONE, TURN_IN_PLACE,
+    static const turn expected[] = {TURN_REPLAY,   TURN_NONE,     TURN_CHANGE,
+                                    TURN_NONE,     TURN_NONE,     TURN_IN_PLACE,
                                     TURN_IN_PLACE, TURN_IN_PLACE, TURN_NONE};
     for (size_t launch = 0; launch < sizeof expected / sizeof *expected; launch++) {
         shape *taken = NULL;
@@ -76,13 +77,14 @@ static void a_shape_is_replayed_once_and_then_read_in_place_twice(void **state) 
         assert_int_equal(kind, expected[launch]);
         if (kind == TURN_NONE)
             continue;
-        const bool other_work = launch == 3, replayed = kind == TURN_REPLAY;
+        const bool other_work = launch == 5, replayed = kind == TURN_REPLAY;
+        const bool useful = !other_work && kind != TURN_CHANGE;
         kernel_counts counts = {.of = {[COUNT_INSTRUCTIONS] = other_work ? 200 : 100,
                                        [COUNT_FP64] = replayed ? 7 : NAN,
                                        [COUNT_DRAM_READ_BYTES] = replayed ? 64 : 8}};
-        assert_int_equal(turns_complete(taken, kind, &counts), !other_work);
-        assert_true(other_work || (counts.of[COUNT_FP64] == 7 &&
-                                   counts.of[COUNT_DRAM_READ_BYTES] == (replayed ? 64 : 8)));
+        assert_int_equal(turns_complete(taken, kind, &counts), useful);
+        assert_true(!useful || (counts.of[COUNT_FP64] == 7 &&
+                                counts.of[COUNT_DRAM_READ_BYTES] == (replayed ? 64 : 8)));
     }
 }
 

@@ -1,11 +1,11 @@
 """Trains a transformer of 6 layers on batches from two loader processes.
 
-usage: training.py STEPS [WIDTH] [own]
-Prints the median seconds of a step. With `own`, PyTorch's profiler counts kernels and copies too.
+usage: training.py STEPS [WIDTH] [own | turns]
+Prints the seconds of a step, for each ten. With `own`, PyTorch's profiler counts the kernels and
+copies. With `turns`, each ten wait for a line of input.
 """
 
 import contextlib
-import statistics
 import sys
 import time
 
@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, TensorDataset
 BATCH, LENGTH, WORDS, STEPS_A_TIMING = 32, 256, 8192, 10
 
 
-def train(steps, width):
+def train(steps, width, turns):
     torch.manual_seed(1)
     text = torch.randint(WORDS, (steps * BATCH, LENGTH + 1))
     loader = DataLoader(TensorDataset(text), BATCH, num_workers=2, pin_memory=True)
@@ -24,7 +24,7 @@ def train(steps, width):
     encoder = nn.TransformerEncoder(layer, 6)
     model = nn.Sequential(nn.Embedding(WORDS, width), encoder, nn.Linear(width, WORDS)).cuda()
     optimizer = torch.optim.AdamW(model.parameters())
-    marks = []
+    start = time.perf_counter()
     for step, (batch,) in enumerate(loader):
         words = batch.cuda(non_blocking=True)
         with torch.cuda.nvtx.range("step"):
@@ -36,17 +36,18 @@ def train(steps, width):
             optimizer.step()
         if step % STEPS_A_TIMING == STEPS_A_TIMING - 1:
             loss.item()
-            marks.append(time.perf_counter())
-    return [(b - a) / STEPS_A_TIMING for a, b in zip(marks, marks[1:])]
+            print((time.perf_counter() - start) / STEPS_A_TIMING, flush=True)
+            if turns:
+                input()
+            start = time.perf_counter()
 
 
 def main():
     own = "own" in sys.argv
-    numbers = [int(word) for word in sys.argv[1:] if word != "own"]
+    numbers = [int(word) for word in sys.argv[1:] if word.isdigit()]
     watched = [torch.profiler.ProfilerActivity.CUDA]
     with torch.profiler.profile(activities=watched) if own else contextlib.nullcontext() as trace:
-        times = train(numbers[0], numbers[1] if len(numbers) > 1 else 768)
-    print(statistics.median(times))
+        train(numbers[0], numbers[1] if len(numbers) > 1 else 768, "turns" in sys.argv)
     if own:
         names = [e.name for e in trace.events() if e.device_type == torch.autograd.DeviceType.CUDA]
         copies = sum(name.startswith("Memcpy") for name in names)
