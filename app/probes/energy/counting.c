@@ -43,7 +43,10 @@ static outcome take_reading(task *lent, const timing_plan *plan, const count_job
 static outcome take_readings(task *lent, const timing_plan *plan, const count_job *job) {
     kernel_counts in_place = {0};
     TRY(take_reading(lent, plan, job, counters_begin, &job->result->counts));
-    const outcome again = take_reading(lent, plan, job, counters_begin_in_place, &in_place);
+    /* The first reading in place disturbs the caches. */
+    outcome again = OUTCOME_OK;
+    for (int reading = 0; reading < 2 && again == OUTCOME_OK; reading++)
+        again = take_reading(lent, plan, job, counters_begin_in_place, &in_place);
     job->result->cold = again != OUTCOME_OK || !counts_amend(&job->result->counts, &in_place);
     return again == OUTCOME_UNAVAILABLE ? OUTCOME_OK : again;
 }
