@@ -53,6 +53,8 @@ cells cells_of(const analysis *whole, const group *devices, const row *line) {
         return made;
     made.value = fields_number(entry->details, "digits") > 0 ? text_format("%.17g", entry->value)
                                                              : say_value(entry->value, entry->unit);
+    if (!isnan(fields_number(entry->details, "percent")))
+        made.value = say_percent(entry->value);
     made.remark = remark_on(devices, entry);
     const char *summary = fields_text(entry->details, "summary");
     made.range = say_joined(energy_of(entry).text, "; ", made.range.text);

@@ -33,13 +33,12 @@ int nvmlSystemGetDriverVersion(char *text, unsigned bytes) {
     return snprintf(text, bytes, "1.0") < 0;
 }
 
-int nvmlDeviceGetTotalEnergyConsumption(const unsigned *card, unsigned long long *millijoules) {
+int nvmlDeviceGetTotalEnergyConsumption(const unsigned *card, long long *millijoules) {
     struct timespec now;
     if (told("slow"))
         sleep(1);
     clock_gettime(CLOCK_MONOTONIC, &now);
-    const unsigned long long milliseconds =
-        (unsigned long long)(now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    const long long milliseconds = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
     *millijoules = told("stuck") ? 5 : milliseconds / STEP_MILLISECONDS * STEP_MILLISECONDS * *card;
     return told("no_counter") ? NOT_SUPPORTED : 0;
 }

@@ -102,7 +102,7 @@ static double special_sum(int64_t thread, int32_t steps) {
         float x = special_start(thread, k);
         for (int32_t n = 0; n < steps; n++) {
             x += SPECIAL_STRIDE;
-            sum += sqrt(exp2(1 / sqrt(log2(x))));
+            sum += sqrt(exp2(1 / sqrt(log2((double)x))));
         }
     }
     return sum;

@@ -138,9 +138,10 @@ outcome record_costs(task *work, const load_results *all) {
         TRY(record_active(work, &active->found, with_role(all, ROLE_DRIFT)));
     if (cap.value > 0)
         TRY(task_record(work, &cap));
-    for (const load_result *each = all->items; each < all->items + all->count; each++)
-        if (each->has_power && each->load->title)
-            TRY(record_cost(work, all, each));
+    for (energy_term term = 0; term < ENERGY_TERMS; term++)
+        for (const load_result *each = all->items; each < all->items + all->count; each++)
+            if (each->has_power && each->load->title && each->load->term == term)
+                TRY(record_cost(work, all, each));
     return OUTCOME_OK;
 }
 
@@ -204,9 +205,8 @@ static outcome record_error(task *work, const error_sums *errors, size_t fitted)
         return skip_model(work, "no unseen kernel could be predicted");
     record line = model_error;
     line.value = errors->sum / errors->count;
-    const phrase summary =
-        text_format("%.1f%% on average over %d unseen kernels, and %.1f%% at worst",
-                    100 * line.value, errors->count, 100 * errors->worst);
+    const phrase summary = text_format("the mean over %d unseen kernels; the worst is %.0f%%",
+                                       errors->count, 100 * errors->worst);
     line.details[0] = TEXT("summary", summary.text);
     line.details[1] = NUMBER("kernels", errors->count);
     line.details[2] = NUMBER("worst", errors->worst);
@@ -214,6 +214,7 @@ static outcome record_error(task *work, const error_sums *errors, size_t fitted)
     line.details[4] = if_known("uncapped_error", errors->uncapped_sum / errors->uncapped_count);
     line.details[5] = NUMBER("fitted_kernels", fitted);
     line.details[6] = if_known("missing_kernels", errors->missing);
+    line.details[7] = NUMBER("percent", 100 * line.value);
     line.warning = errors->count < LEAST_UNSEEN ? "too few unseen kernels ran to trust this" : NULL;
     return task_record(work, &line);
 }

@@ -1,9 +1,9 @@
 /* RAPL on a made-up tree, and the profile's watch on that and on tests/fake/libnvidia-ml.c. */
+#include "fake/nvml.h"
 #include "machine/meter.h"
 #include "profile/energy_watch.h"
 #include "support/check.h"
 
-#include <dlfcn.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -107,16 +107,16 @@ static void a_tree_that_cannot_serve_says_why(void **state) {
 }
 
 /* By rank, and by device, with the CPUs last. */
-typedef struct heard {
+static struct heard {
     double joules, seconds;
     int64_t end;
     int count;
-} heard[RANKS][3];
+} sums[RANKS][3];
 
 static void hear(void *state, const watched_process *process, const trace_event *event) {
+    (void)state;
     require(process->rank >= 0 && process->rank < RANKS, "rank %d heard", process->rank);
-    struct heard *sum =
-        &(*(heard *)state)[process->rank][event->device == ON_HOST ? 2 : event->device];
+    struct heard *sum = &sums[process->rank][event->device == ON_HOST ? 2 : event->device];
     assert_int_equal(event->kind, EVENT_ENERGY);
     assert_true(event->end > event->start && (sum->count == 0 || event->start == sum->end));
     sum->joules += event->amount;
@@ -135,6 +135,14 @@ static const watched_process processes[] = {
     {.rank = 1, .device_count = 2, .devices = {GPU(0, "1000:02:00.0"), GPU(1, "0000:01:00.0")}},
     {.rank = -1}};
 
+static energy_watch *start_watch(void) {
+    static const observer listener = {.event = hear};
+    energy_watch *meters = NULL;
+    memset(sums, 0, sizeof sums);
+    assert_ok(energy_watch_create(&listener, &meters));
+    return meters;
+}
+
 static void poll_until(energy_watch *meters, const struct heard *awaited, int count) {
     for (int turn = 0; turn < 6000 && awaited->count < count; turn++, usleep(10000))
         for (size_t i = 0; i < COUNT_OF(processes); i++)
@@ -144,11 +152,8 @@ static void poll_until(energy_watch *meters, const struct heard *awaited, int co
 
 static void each_rank_gets_each_of_its_meters_once(void **state) {
     (void)state;
-    heard sums = {0};
-    const observer listener = {.state = &sums, .event = hear};
-    energy_watch *meters = NULL;
     add_zone("intel-rapl:0", "package-0", 990);
-    assert_ok(energy_watch_create(&listener, &meters));
+    energy_watch *meters = start_watch();
     poll_until(meters, &sums[1][0], 4);
     set_joules("intel-rapl:0", 32);
     for (size_t i = 0; i < COUNT_OF(processes); i++)
@@ -166,11 +171,8 @@ static void each_rank_gets_each_of_its_meters_once(void **state) {
 /* If polls waited for this meter, a hundred would take over a minute and hear from it. */
 static void a_slow_meter_holds_up_no_poll(void **state) {
     (void)state;
-    heard sums = {0};
-    const observer listener = {.state = &sums, .event = hear};
-    energy_watch *meters = NULL;
     setenv("FAKE_NVML", "slow", 1);
-    assert_ok(energy_watch_create(&listener, &meters));
+    energy_watch *meters = start_watch();
     for (int turn = 0; turn < 100; turn++)
         energy_watch_poll(meters, processes);
     energy_watch_destroy(meters);
@@ -179,12 +181,9 @@ static void a_slow_meter_holds_up_no_poll(void **state) {
 
 static void a_device_without_a_counter_gets_no_events(void **state) {
     (void)state;
-    heard sums = {0};
-    const observer listener = {.state = &sums, .event = hear};
-    energy_watch *meters = NULL;
     setenv("FAKE_NVML", "no_counter", 1);
     add_zone("intel-rapl:0", "package-0", 0);
-    assert_ok(energy_watch_create(&listener, &meters));
+    energy_watch *meters = start_watch();
     poll_until(meters, &sums[0][2], 2);
     energy_watch_last(meters, processes);
     energy_watch_destroy(meters);
@@ -193,14 +192,8 @@ static void a_device_without_a_counter_gets_no_events(void **state) {
 
 #define IN_A_TREE(test) cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
-/* Once the fake is loaded, its name finds it, and not the real one. */
 int main(void) {
-    const char *build = getenv("HEADROOM_BUILD");
-    if (!dlopen(text_format("%s/tests/fake_nvml/libnvidia-ml.so.1", build ? build : "build").text,
-                RTLD_NOW)) {
-        fprintf(stderr, "%s\n", dlerror());
-        return EXIT_FAILURE;
-    }
+    load_fake_nvml();
     const struct CMUnitTest tests[] = {IN_A_TREE(packages_and_memory_count_once),
                                        IN_A_TREE(each_zone_wraps_round_on_its_own),
                                        IN_A_TREE(a_tree_that_cannot_serve_says_why),
