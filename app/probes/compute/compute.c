@@ -146,6 +146,7 @@ outcome compute_time_chains(task *work, arithmetic type, int32_t steps, int64_t 
     timing measured;
     TRY(allocate(&c, words));
     TRY(fill(&c, type, words, words));
+    c.args.first = 0;
     TRY(measure(&c, (timing_plan){0}, &measured, &figure));
     *multiply_adds = figure.work / 2;
     return OUTCOME_OK;
