@@ -17,8 +17,7 @@ static const hr_kernel through_l1 =
 static const hr_kernel past_l1 =
     HR_NATIVE_KERNEL(reread_gpu, "reread_past_l1", reread_args, L2_THREADS, 0);
 
-/* Up to here a GPU's reads go through L1: twice the largest L1 there is. */
-enum { SEED = 3, L1_KERNEL_LIMIT = 512 << 10 };
+enum { SEED = 3 };
 
 /* Bytes that each unit reads in one launch, at least, so that the launch itself costs nothing. */
 enum { L1_UNIT_BYTES = 256 << 20, L2_UNIT_BYTES = 32 << 20, CPU_UNIT_BYTES = 64 << 20 };

@@ -166,7 +166,9 @@ static outcome cached_bytes(const task *work, int level, uint64_t *bytes) {
     if (work->on_gpu) {
         *bytes = level == 1 ? 2 * (uint64_t)L2_STEP_BYTES
                             : last_cache_bytes(work) / 4 / L2_STEP_BYTES * L2_STEP_BYTES;
-        return OUTCOME_OK;
+        return level == 1 || *bytes > L1_KERNEL_LIMIT
+                   ? OUTCOME_OK
+                   : FAIL(OUTCOME_UNAVAILABLE, "this GPU's L2 is too small to tell from L1");
     }
     const int threads = work->info.units;
     const uint64_t grain = (uint64_t)threads * CPU_STEP_BYTES;
