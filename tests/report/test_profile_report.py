@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import re
 
 from harness import ProgramTest
@@ -20,6 +21,28 @@ from made_up_profile import (
     run,
     times,
 )
+
+
+def damaged(seed):
+    """A job's results with records and details missing, and with odd numbers and empty names."""
+    chance = random.Random(seed)
+
+    def odd(value):
+        choices = ["", "/", "<("] if isinstance(value, str) else [0, -1, 5e-324, 1e30, 1.7e308]
+        return chance.choice(choices) if chance.random() < 0.15 else value
+
+    for line in [*job(2), *faulty()] if seed % 2 else job(2):
+        if "context" in line:
+            yield line
+        elif chance.random() < 0.9:
+            parts = {
+                part: {
+                    key: odd(value) for key, value in line[part].items() if chance.random() < 0.9
+                }
+                for part in ("params", "details", "counted")
+                if part in line
+            }
+            yield {**line, **parts, "value": odd(line["value"])}
 
 
 class ProfileReportTest(ProgramTest):
@@ -162,3 +185,11 @@ class ProfileReportTest(ProgramTest):
         rows = list(csv.DictReader(io.StringIO(self.report(lines, "--csv", "-"))))
         self.assertEqual(len(rows), len(lines) - 1)
         self.assertIn('name==1+1 ?[2J?"a,b" 界', rows[3]["params"])
+
+    def test_damaged_results_break_no_layout(self):
+        for seed in range(20):
+            with self.subTest(seed):
+                lines = list(damaged(seed))
+                self.assertLessEqual(max(map(len, self.report(lines, "--all").splitlines())), 100)
+                page = self.report(lines, "--html", "-")
+                self.assertNotRegex(page, r"(style|c?[xy]|points)='[^']*\b(nan|inf)")
