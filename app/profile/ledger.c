@@ -41,10 +41,10 @@ struct ledger {
 static void book_destroy(book *b) {
     if (!b)
         return;
-    table *const tables[] = {&b->totals.rows,    &b->moments.rows,     &b->gap.samples.rows,
-                             &b->shapes,         &b->readings,         &b->threads,
-                             &b->submissions[0], &b->submissions[1],   &b->transfers,
-                             &b->seen,           &b->burst.claims.rows};
+    table *const tables[] = {&b->totals.rows, &b->moments.rows,   &b->gap.samples.rows,
+                             &b->shapes,      &b->readings,       &b->replays,
+                             &b->threads,     &b->submissions[0], &b->submissions[1],
+                             &b->transfers,   &b->seen,           &b->burst.claims.rows};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         table_destroy(tables[i]);
     for (size_t i = 0; i < METERS; i++)
@@ -65,6 +65,7 @@ static book *book_create(common *all, int32_t rank) {
     b->gap.samples.rows = b->burst.claims.rows = TABLE_OF(account, SCRATCH_ROWS, NULL);
     b->shapes = TABLE_OF(shape_row, SIZE_MAX, &all->shape_room);
     b->readings = TABLE_OF(reading, SIZE_MAX, &all->shape_room);
+    b->replays = TABLE_OF(replay_row, SCRATCH_ROWS, NULL);
     b->seen = TABLE_OF(row_key, MAX_NAMES, NULL);
     b->threads = TABLE_OF(thread, SCRATCH_ROWS, NULL);
     b->transfers = TABLE_OF(transfer_row, SCRATCH_ROWS, NULL);
@@ -160,7 +161,7 @@ static book *book_of_rank(ledger *books, int32_t rank) {
 }
 
 static uint8_t slot_for(book *b, const trace_device *device) {
-    for (uint8_t slot = 0; slot < MAX_TRACED_DEVICES; slot++)
+    for (uint8_t slot = 0; slot < (uint8_t)MAX_TRACED_DEVICES; slot++)
         if (b->gpus[slot].present &&
             memcmp(b->gpus[slot].facts.uuid, device->uuid, sizeof device->uuid) == 0)
             return slot;
@@ -192,7 +193,7 @@ static live_process *find_process(ledger *books, const watched_process *process)
         *known = (live_process){b, process->number, 0, {0}};
         if (!b)
             return NULL;
-        for (uint8_t i = 0; i < MAX_TRACED_DEVICES; i++)
+        for (uint8_t i = 0; i < (uint8_t)MAX_TRACED_DEVICES; i++)
             known->slots[i] = i;
         b->ranks = process->ranks > b->ranks ? process->ranks : b->ranks;
         b->start = process->start < b->start && !b->begun ? process->start : b->start;
@@ -232,6 +233,8 @@ void ledger_event(void *state, const watched_process *process, const trace_event
     held.event.end = event->end < event->start ? event->start : event->end;
     if (event->device != ON_HOST || is_work)
         held.event.device = known->slots[event->device % MAX_TRACED_DEVICES];
+    if (event->kind == EVENT_CALL && event->flags & FLAG_REPLAYED)
+        total_replay(known->of_rank, &held.event);
     if (event->kind == EVENT_NOTICE)
         total_host_event(known->of_rank, &held);
     else if (event->kind == EVENT_SPAN)

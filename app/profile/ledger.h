@@ -14,9 +14,9 @@ outcome ledger_create(const watch_request *request, name_table *names, profile_l
 void ledger_destroy(ledger *books);
 
 /* These are an observer's calls, with the ledger as their state. */
-void ledger_begin(void *books, int64_t start);
-void ledger_event(void *books, const watched_process *process, const trace_event *event);
-void ledger_process_ended(void *books, const watched_process *process);
+void ledger_begin(void *state, int64_t start);
+void ledger_event(void *state, const watched_process *process, const trace_event *event);
+void ledger_process_ended(void *state, const watched_process *process);
 
 /* For each rank: its context line, its records and its run.duration. No event may follow. */
 outcome ledger_write(ledger *books, const watch_result *result, sink *lines);

@@ -147,6 +147,8 @@ static void set_up(problem *part, size_t cells) {
     part->local_rank = local_rank;
     part->first = first_cell(part, cells, rank);
     part->count = first_cell(part, cells, rank + 1) - part->first;
+    if (part->count < CELLS_PER_FORCING)
+        quit(2, "too many ranks");
     part->cells = new_floats(part->count);
     part->decay = new_floats(part->count);
     for (size_t i = 0; i < part->count; i++) {

@@ -16,6 +16,7 @@ typedef enum account_kind {
     OF_DECLARED, /* type (a count_kind), name. operations */
     OF_PASSES,   /* name (a region that declares work), detail (a thread) */
     OF_LAUNCHED, /* name (a range): the GPU's work */
+    OF_REPLAYS,  /* name (a range): the time that its own thread spent reading counters */
     OF_MPI,      /* name. marked: collective */
     OF_MESSAGE,  /* type (0, or 1 + log2 of the size) */
     OF_FUNCTION, /* name. part_time: as the owner of a sample; marked: its module */

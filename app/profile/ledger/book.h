@@ -162,6 +162,11 @@ typedef struct reading {
     kernel_counts counts;
 } reading;
 
+typedef struct replay_row {
+    row_key key; /* name (the thread), detail (the start) */
+    int64_t end;
+} replay_row;
+
 typedef struct gpu {
     trace_device facts;
     bool present;
@@ -194,6 +199,8 @@ typedef struct book {
     accounts totals;
     accounts moments; /* by piece */
     table shapes, readings;
+    table replays; /* noted as they come, so ahead of the sweep */
+    int64_t replays_until;
     series mpi;
     meter_series *meters[METERS]; /* the CPUs' is the last */
     double mpi_edges[PHASES];     /* time in MPI_Init and MPI_Finalize */
@@ -261,16 +268,17 @@ bool is_communication(const name_table *names, uint32_t kernel);
 
 /* totals.c. `call` may be NULL. */
 void total_work(book *b, const held_event *held, const submission *call);
+void total_replay(book *b, const trace_event *call);
 void total_host_event(book *b, const held_event *held);
 
 /* calls.c */
-void calls_note(book *b, const held_event *call);
+void calls_note(book *b, const held_event *held);
 void calls_note_mpi(book *b, const trace_event *span);
 submission *calls_find(book *b, uint32_t process, uint32_t correlation);
 thread *calls_thread(book *b, uint32_t lane);
 idle_account calls_idle_until(const book *b, const thread *caller, int64_t time);
 pause_of_thread *calls_pause_before(const book *b, thread *caller, int64_t time);
-repetition calls_repetition(book *b, const held_event *copy, const submission *call);
+repetition calls_repetition(book *b, const held_event *held, const submission *call);
 
 /* sweep.c */
 void sweep_event(book *b, const held_event *held);

@@ -69,7 +69,7 @@ static json_t *warnings_of(page *p) {
         warn(warnings, "a process crashed or was killed, and the GPU's last records went with it");
     if (page_lacks_order(p))
         warn(warnings, "the GPU's busy time leaves out work that was reported too late");
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         if (b->gpus[device].present)
             warn(warnings, limits_warning(b->all->limits, page_gpu(p, device)));
     if (declares_host_work(p))
@@ -89,7 +89,7 @@ static void put_rank(json_t *context, const page *p, size_t index) {
 
 json_t *page_context(page *p, const machine *node) {
     json_t *devices = json_pack("[o]", cpu_to_json(node));
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         if (p->b->gpus[device].present)
             json_array_append_new(devices, gpu_to_json(node, page_gpu(p, device), device));
     const watch_result *run = p->shelf->result;

@@ -63,7 +63,7 @@ static void write_meter(page *p, uint8_t device) {
 
 void write_energy(page *p) {
     write_meter(p, ON_HOST);
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         if (p->b->gpus[device].present)
             write_meter(p, device);
 }

@@ -9,7 +9,7 @@ static const double least_function_share = 0.0005;
 static const char *state_of(const page *p, const account *function) {
     static const char *const states[] = {
         [IN_DRIVER] = "driver", [IN_MPI] = "mpi", [IN_PROFILER] = "profiler"};
-    for (uint8_t state = IN_DRIVER; state <= IN_PROFILER; state++) {
+    for (uint8_t state = IN_DRIVER; state <= (uint8_t)IN_PROFILER; state++) {
         const row_key key = {OF_STATE, state, .name = function->key.name};
         if (2 * account_find(&p->b->totals, key)->time > function->time)
             return states[state];
@@ -59,9 +59,20 @@ static void add_upwards(page *p, account_kind kind, uint32_t range, const accoun
         account_add(&p->tree, (row_key){(uint8_t)kind, .name = range}, sums);
 }
 
+static void take_out_replays(page *p) {
+    EACH_ACCOUNT(row, &p->b->totals, OF_REPLAYS) {
+        add_upwards(p, OF_REPLAYS, row->key.name, row);
+    }
+    EACH_ROW(account, row, &p->b->totals.rows) {
+        if (row->key.kind == OF_RANGE || row->key.kind == OF_PASSES)
+            row->time = fmax(row->time - range_within(p, OF_REPLAYS, row->key.name)->time, 0);
+    }
+}
+
 /* In the tree, OF_RANGE is a range's children on the host, OF_DECLARED counts those below it that
  * declare work, and OF_PASSES is the time of its busiest thread. */
 void gather_ranges(page *p) {
+    take_out_replays(p);
     EACH_ROW(const account, row, &p->b->totals.rows) {
         const uint32_t range = row->key.name;
         if (row->key.kind == OF_LAUNCHED)

@@ -183,7 +183,7 @@ static bool write_kernels_of(page *p, uint8_t device) {
 
 void write_kernels(page *p) {
     bool counted = false;
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         counted |= write_kernels_of(p, device);
     if (p->b->all->request->counters && !counted)
         page_skip(p, ON_HOST, &(record){.name = "profile.counts", .unit = "s"}, why_no_counts(p));

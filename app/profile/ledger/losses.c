@@ -1,5 +1,6 @@
 /* Gathers the steady state's claims, adds those that need the whole run, and writes the ones that
  * are worth telling. */
+#include "analysis/wording.h"
 #include "profile/ledger/page.h"
 
 #include <math.h>
@@ -96,7 +97,7 @@ static void add_unported(const page *p, accounts *losses) {
 }
 
 double reachable_share(const roof_fit *fit) {
-    return strcmp(fit->nearest.kind, "measured") == 0 ? of_measured_roof : of_nominal_roof;
+    return same_text(fit->nearest.kind, "measured") ? of_measured_roof : of_nominal_roof;
 }
 
 /* `time` is what other losses have left, and `at_roof` what the work needs at its roof. */
@@ -188,7 +189,7 @@ static void add_claim(const page *p, accounts *losses, const account *row) {
     if (cause != LOSS_OVERLAP)
         return;
     double kernels = 0;
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         kernels = fmax(kernels, page_clock(p, STEADY, CLOCK_KERNELS, device));
     loss->saved = fmin(loss->saved, kernels);
 }

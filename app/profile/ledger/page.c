@@ -147,7 +147,7 @@ static void write_phase(page *p, phase when) {
                      NUMBER("waiting", seconds_of(page_clock(p, when, CLOCK_WAITING, 0))),
                      NUMBER("cpu", seconds_of(page_clock(p, when, CLOCK_CPU, 0))),
                      NUMBER("profiler", seconds_of(page_clock(p, when, CLOCK_PROFILER, 0)))));
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         if (p->b->gpus[device].present)
             write_busy(p, when, device);
 }

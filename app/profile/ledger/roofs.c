@@ -109,7 +109,7 @@ roof_fit fit_range(const page *p, const account *range) {
     const bool on_host = range->key.type != SPAN_STREAM_REGION;
     const double sharers = on_host ? ranks_on_node(p) : 1;
     double amounts[COUNT_KINDS] = {[COUNT_DRAM_READ_BYTES] = sharers * range->bytes};
-    for (uint8_t kind = COUNT_FP64; kind <= COUNT_MATRIX_INT8; kind++)
+    for (uint8_t kind = COUNT_FP64; kind <= (uint8_t)COUNT_MATRIX_INT8; kind++)
         amounts[kind] = sharers * account_find(&p->b->totals, (row_key){OF_DECLARED, kind,
                                                                         .name = range->key.name})
                                       ->operations;
@@ -140,7 +140,7 @@ static void write_roof(page *p, uint8_t device, const roof *which) {
 void write_roofs(page *p) {
     for (size_t i = 0; i < COUNT_OF(roofs); i++)
         write_roof(p, ON_HOST, &roofs[i]);
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         for (size_t i = 0; p->b->gpus[device].present && i < COUNT_OF(roofs) + COUNT_OF(links); i++)
             write_roof(p, device, i < COUNT_OF(roofs) ? &roofs[i] : &links[i - COUNT_OF(roofs)]);
 }

@@ -123,7 +123,33 @@ static void total_mpi(book *b, const trace_event *tally) {
     }
 }
 
-static void total_range(book *b, const trace_event *tally) {
+void total_replay(book *b, const trace_event *call) {
+    replay_row *row =
+        table_row(&b->replays, (row_key){.name = call->lane, .detail = (uint64_t)call->start});
+    if (row)
+        row->end = call->end;
+    b->replays_until = call->end > b->replays_until ? call->end : b->replays_until;
+    account_of(&b->totals, (row_key){OF_REPLAYS, .name = call->range})->time += length_of(call);
+}
+
+/* One thread's reading of counters holds up the others, such as one that waits for its work. */
+static int64_t time_held_up(const book *b, const trace_event *tally) {
+    int64_t time = 0;
+    if (tally->start >= b->replays_until || tally->type == SPAN_STREAM_REGION)
+        return 0;
+    EACH_ROW(const replay_row, row, &b->replays) {
+        const int64_t start =
+            (int64_t)row->key.detail > tally->start ? (int64_t)row->key.detail : tally->start;
+        const int64_t end = row->end < tally->end ? row->end : tally->end;
+        time += row->key.name != tally->lane && end > start ? end - start : 0;
+    }
+    return time < tally->tally.nanoseconds ? time : tally->tally.nanoseconds;
+}
+
+static void total_range(book *b, const trace_event *told) {
+    trace_event own = *told;
+    const trace_event *tally = &own;
+    own.tally.nanoseconds -= time_held_up(b, told);
     const uint8_t device = tally->type == SPAN_STREAM_REGION ? tally->device : ON_HOST;
     add_tally(b, (row_key){OF_RANGE, tally->type, device, .name = tally->name}, tally);
     if (tally->tally.operations > 0 && tally->arithmetic < COUNT_KINDS)
@@ -178,7 +204,7 @@ static void release(book *b, uint32_t process, memory_type type, uint8_t device)
 }
 
 static void release_all(book *b, uint32_t process) {
-    for (uint8_t device = 0; device < MAX_TRACED_DEVICES; device++)
+    for (uint8_t device = 0; device < (uint8_t)MAX_TRACED_DEVICES; device++)
         release(b, process, MEMORY_DEVICE, device);
     release(b, process, MEMORY_PINNED, ON_HOST);
     release(b, process, MEMORY_MANAGED, ON_HOST);

@@ -150,6 +150,9 @@ static void put_roofs(FILE *out) {
     put_roof(out, "cuda:0", "compute.fp64", "", FP64_ROOF);
     put_roof(out, "cuda:0", "transfer.to_device", "\"memory\":\"pinned\"", PINNED_RATE);
     put_roof(out, "cuda:0", "transfer.to_host", "\"memory\":\"pinned\"", PINNED_RATE);
+    put_roof(out, "cuda:0", "energy.term", "\"name\":\"base\"", BASE_WATTS);
+    put_roof(out, "cuda:0", "energy.term", "\"name\":\"active\"", 0);
+    put_roof(out, "cuda:0", "energy.term", "\"name\":\"dram_read\"", JOULES_A_BYTE);
     put_roof(out, "cpu", "memory.triad", "", CPU_MEMORY_ROOF);
 }
 

@@ -12,6 +12,8 @@ enum { ACTORS = 4, UNITS = 100, FULL_GRID = 100000, MAIN_THREAD = 7, STREAM = 1,
 #define MEMORY_ROOF 2e12
 #define FP64_ROOF 1e13
 #define PINNED_RATE 5e10
+#define BASE_WATTS 100.0
+#define JOULES_A_BYTE 1e-10
 #define CPU_MEMORY_ROOF 1e11
 
 typedef struct told_event {

@@ -192,6 +192,25 @@ static void shapes_are_weighed_by_their_launches(void **state) {
     assert_near(kernel->counted.bytes, 2e6, 1e-3);
     assert_near(kernel->counted.seconds, 125e-6, 1e-12);
     assert_near(fields_number(kernel->details, "counted_share"), 0.5, 1e-9);
+    assert_near(story_detail(s, "profile.kernel_energy", "step", "base"), 0.01 * BASE_WATTS, 1e-9);
+    assert_near(story_detail(s, "profile.kernel_energy", "step", "dram"), 2 * 8e7 * JOULES_A_BYTE,
+                1e-9);
+}
+
+static void ranges_leave_out_the_reading_of_counters(void **state) {
+    story *s = *state;
+    const uint32_t outer = story_name(s, "step");
+    s->range = names_number(&s->names, "solve", outer);
+    tell_reading(s, 1000, 100, 1e6, 0);
+    tell_tally(s, SPAN_NVTX, outer, 0, 2000);
+    tell_tally(s, SPAN_NVTX, s->range, 50, 1000);
+    tell_tally(s, SPAN_NVTX, story_name(s, "after"), 0, 2000)->tally.nanoseconds = 5000;
+    tell_tally(s, SPAN_NVTX, story_name(s, "waiter"), 0, 1500)->lane = MAIN_THREAD + 1;
+    story_close(s);
+    assert_near(story_time(s, "profile.range", "step"), 1100, 1e-6);
+    assert_near(story_time(s, "profile.range", "step/solve"), 100, 1e-6);
+    assert_near(story_time(s, "profile.range", "after"), 5, 1e-6);
+    assert_near(story_time(s, "profile.range", "waiter"), 600, 1e-6);
 }
 
 static void peaks_add_over_the_processes_of_a_rank(void **state) {
@@ -348,6 +367,7 @@ int main(void) {
         STORY_TEST(launches_with_no_record_are_reported),
         STORY_TEST(work_that_seems_to_precede_its_call_still_joins_it),
         STORY_TEST(shapes_are_weighed_by_their_launches),
+        STORY_TEST(ranges_leave_out_the_reading_of_counters),
         STORY_TEST(peaks_add_over_the_processes_of_a_rank),
         STORY_TEST(a_shared_board_is_metered_once),
         STORY_TEST(arrival_order_leaves_no_mark_and_no_second_is_claimed_twice),
