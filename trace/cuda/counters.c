@@ -150,6 +150,9 @@ static bool start(const counters *reader) {
 }
 
 static bool begin(counters *reader, metric_set *metrics) {
+    /* Given another schedule, a profiler keeps its old passes and no longer restores memory. */
+    if (reader->metrics != metrics)
+        let_go(reader);
     reader->metrics = metrics;
     if (take_hold(reader) && clear_data(reader) && start(reader))
         return true;
