@@ -66,15 +66,24 @@ static bool reached_group(const relay *r, int number) {
            read(r->questions, &seen, sizeof seen) == sizeof seen && seen;
 }
 
+/* A stop discards a pending SIGCONT, and the other way round. The witness must lose what we did,
+ * or it would later vouch for a signal that the command never had. */
+static void note_job_control(relay *r, int number, bool shared) {
+    r->stop = number == SIGCONT ? 0 : number;
+    if (!shared && r->witness > 0 && kill(r->witness, number) == 0)
+        reached_group(r, number);
+}
+
 static void pass_on(relay *r, const siginfo_t *sent) {
     const int number = sent->si_signo;
     const bool by_process = sent->si_code == SI_USER || sent->si_code == SI_QUEUE;
     /* A write of our own failed. */
     if (by_process && sent->si_pid == getpid())
         return;
+    const bool shared = reached_group(r, number);
     if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGCONT)
-        r->stop = number == SIGCONT ? 0 : number;
-    if (reached_group(r, number) && getpgid(r->command) == getpgrp())
+        note_job_control(r, number, shared);
+    if (shared && getpgid(r->command) == getpgrp())
         return;
     /* What the command sends to its parent is meant for ours. */
     const pid_t to = by_process && sent->si_pid == r->command ? getppid() : r->command;
@@ -84,6 +93,10 @@ static void pass_on(relay *r, const siginfo_t *sent) {
 
 static void stop_too(relay *r) {
     const sigset_t stopping = only(r->stop);
+    sigset_t pending;
+    /* Stopping would discard it. */
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT) == 1)
+        return;
     signal(r->stop, SIG_DFL);
     raise(r->stop);
     sigprocmask(SIG_UNBLOCK, &stopping, NULL);

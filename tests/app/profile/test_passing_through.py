@@ -147,7 +147,7 @@ class PassingThrough(ProgramTest):
 
     def test_job_control_stops_and_continues_both(self):
         job, command = self.start(preexec_fn=os.setpgrp)
-        for send in [os.killpg, os.kill]:
+        for send in [os.killpg, os.kill] * 20:
             send(job.pid, signal.SIGTSTP)
             status = os.waitpid(job.pid, os.WUNTRACED)[1]
             self.assertEqual((os.WSTOPSIG(status), state_of(command)), (signal.SIGTSTP, "T"))
