@@ -80,9 +80,9 @@ def training_in_turns(ways: Sequence[Sequence[object]], width: int, rounds: int)
 
 
 def training(folder: Path, rounds: int) -> None:
-    """At width 1536 the GPU sets the pace, and at 768 Python can. Each way has three processes."""
+    """At width 1536 the GPU sets the pace, and at 768 Python can. Each way has two processes."""
     for width in 1536, 768:
-        ways = [way for n in "abc" for way in ([], BARE, profiler(folder / n))]
+        ways = [way for n in "ab" for way in ([], BARE, profiler(folder / n))]
         steps = training_in_turns(ways, width, rounds)
         for first, name in enumerate(["alone", "bare CUPTI", "headroom"]):
             over = statistics.median(steps[first::3]) / statistics.median(steps[::3]) - 1

@@ -152,7 +152,7 @@ typedef struct shape_row {
     row_key key; /* device, name, detail (a hash of the shape) */
     shape launch;
     int64_t count, replayed;
-    double time; /* of those not replayed */
+    double time, squares; /* of those not replayed */
 } shape_row;
 
 typedef struct reading {

@@ -30,6 +30,20 @@ static double mean_time(const shape_row *row, const kernel_facts *counted) {
     return counted ? fmax(1e9 * counted->counts.of[COUNT_SECONDS] / counted->readings, 0) : 0;
 }
 
+/* Launches of one shape can do unlike work, as a matrix library's do. Their times then differ by
+ * more than cold caches, a power cap or noise would explain, and only the counted rate carries
+ * over.
+ */
+static bool does_unlike_work(const shape_row *row, double mean, double counted) {
+    static const double cold_caches = 20e3, noise = 5e3;
+    const double launches = (double)(row->count - row->replayed);
+    if (!(counted > 0) || launches == 0)
+        return false;
+    const double deviation = sqrt(fmax(row->squares / launches - mean * mean, 0));
+    return deviation > 0.15 * mean + noise || counted > 1.1 * mean + cold_caches ||
+           mean > 1.4 * counted + noise;
+}
+
 static void add_shape(kernel_facts *kernel, const shape_row *row, const kernel_facts *counted) {
     const double launches = (double)row->count, mean = mean_time(row, counted);
     kernel->replayed_time += mean * (double)row->replayed;
@@ -42,7 +56,11 @@ static void add_shape(kernel_facts *kernel, const shape_row *row, const kernel_f
     kernel->readings += counted->readings;
     kernel->covered += launches;
     kernel->covered_time += mean * launches;
-    add_counts(&kernel->counts, &counted->counts, launches / counted->readings);
+    const double counted_time = 1e9 * counted->counts.of[COUNT_SECONDS] / counted->readings;
+    const bool scaled = does_unlike_work(row, mean, counted_time);
+    kernel->scaled |= scaled;
+    add_counts(&kernel->counts, &counted->counts,
+               (scaled ? mean / counted_time : 1) * launches / counted->readings);
 }
 
 static row_key kernel_key(row_key key) {
@@ -127,7 +145,10 @@ static void write_kernel(page *p, const account *row, const energy_model *model)
     if (counted) {
         entry.counted.bytes = dram_bytes(&kernel->counts);
         entry.counted.operations = fit.operations;
-        entry.counted.method = "by the GPU's counters, in a few launches of each shape";
+        entry.counted.method = kernel->scaled
+                                   ? "by the GPU's counters, in a few launches, and scaled by time "
+                                     "since launches of one shape differ"
+                                   : "by the GPU's counters, in a few launches of each shape";
         put_fit(&entry, &fit, share);
     }
     page_put(

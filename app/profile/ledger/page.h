@@ -38,6 +38,7 @@ typedef struct kernel_facts {
     double readings;              /* launches that were counted */
     double covered, covered_time; /* launches in the shapes that were counted */
     kernel_counts counts;         /* their mean */
+    bool scaled;                  /* some counts were scaled by time */
     bool in_place; /* of one shape: its readings found the caches as the program left them */
 } kernel_facts;
 

@@ -36,7 +36,9 @@ static void total_shape(book *b, const held_event *held, bool replayed) {
     row->launch = launch;
     row->count++;
     row->replayed += replayed;
-    row->time += replayed ? 0 : length_of(kernel);
+    const double time = replayed ? 0 : length_of(kernel);
+    row->time += time;
+    row->squares += time * time;
 }
 
 static void total_kernel(book *b, const held_event *held, const submission *call, bool replayed) {

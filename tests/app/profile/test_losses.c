@@ -221,6 +221,20 @@ static void a_kernel_far_under_its_roof_could_reach_most_of_it(void **state) {
     assert_near(story_time(*state, "profile.call", "cuLaunchKernel"), 2 * STEPS, 1e-6);
 }
 
+static void unlike_launches_of_one_shape_keep_the_counted_rate(void **state) {
+    tell_counted(*state, FULL_GRID, COUNT_FP64, 0.8 * 400e-6 * FP64_ROOF);
+    tell_count(*state, COUNT_SECONDS, 400e-6);
+    expect_health(*state);
+    assert_near(story_detail(*state, "profile.kernel", "step", "roof_share"), 0.8, 1e-9);
+}
+
+static void a_reading_slowed_by_cold_caches_is_not_scaled(void **state) {
+    tell_counted(*state, FULL_GRID, COUNT_FP64, 80e-6 * FP64_ROOF);
+    tell_count(*state, COUNT_SECONDS, 115e-6);
+    expect_health(*state);
+    assert_near(story_detail(*state, "profile.counts", "step", "fp64"), 80e-6 * FP64_ROOF, 1);
+}
+
 static void a_kernel_near_any_roof_is_healthy(void **state) {
     tell_counted(*state, FULL_GRID, COUNT_FP64, 80e-6 * FP64_ROOF);
     tell_count(*state, COUNT_DRAM_READ_BYTES, 1e6);
@@ -333,6 +347,8 @@ int main(void) {
         STORY_TEST(host_code_is_named_by_its_samples),
         STORY_TEST(a_thread_that_sleeps_has_no_function_to_blame),
         STORY_TEST(a_kernel_far_under_its_roof_could_reach_most_of_it),
+        STORY_TEST(unlike_launches_of_one_shape_keep_the_counted_rate),
+        STORY_TEST(a_reading_slowed_by_cold_caches_is_not_scaled),
         STORY_TEST(a_kernel_near_any_roof_is_healthy),
         STORY_TEST(work_with_an_unknown_roof_is_not_blamed),
         STORY_TEST(more_blocks_cannot_pass_the_roof),
