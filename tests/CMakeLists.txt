@@ -83,6 +83,7 @@ add_library(fake_nvml SHARED fake/libnvidia-ml.c)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_nvml)
 add_dependencies(test_meters fake_nvml)
+add_dependencies(test_h100_energy fake_nvml)
 
 if(HEADROOM_HAVE_METIS)
   add_library(fake_metis MODULE fake/libmetis.c)

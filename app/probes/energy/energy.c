@@ -52,9 +52,10 @@ static outcome count_loads(task *work, counters *reader, load_results *all) {
     for (load_result *each = all->items; each < all->items + all->count; each++) {
         if (!each->has_power || each->load->role == ROLE_IDLE || each->load->role == ROLE_DRIFT)
             continue;
-        const outcome how = counting_count(work, reader, each);
+        outcome how = counting_count(work, reader, each);
         if (tried++ == 0 && how == OUTCOME_UNAVAILABLE)
             return skip_model(work, failure_message());
+        how = how ? how : load_check_counts(each);
         each->has_counts = how == OUTCOME_OK;
         TRY(record_counts(work, each, how));
     }

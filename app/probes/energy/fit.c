@@ -17,6 +17,22 @@ const load_result *load_for_term(const load_results *all, energy_term term) {
     return NULL;
 }
 
+/* The classes are counted in other passes than the total, and a kernel that polls varies. A cache
+ * may serve a part of the bytes, and a chip may lack the counter. */
+outcome load_check_counts(const load_result *result) {
+    double amounts[ENERGY_TERMS], classes = 0;
+    energy_amounts(&result->counts, result->found.wall_seconds, amounts);
+    for (int term = TERM_FP64; term < TERM_OTHER; term++)
+        classes += amounts[term];
+    if (classes > 1.5 * result->counts.of[COUNT_INSTRUCTIONS])
+        return FAIL(OUTCOME_FAILED,
+                    "the counters give more instructions of some kinds than in all");
+    const double ratio = result->load->title ? amounts[result->load->term] / result->amount : 1;
+    if (ratio > 2.5 || (ratio > 0 && ratio < 0.7))
+        return FAIL(OUTCOME_FAILED, "the counters give %.3g times the work that was done", ratio);
+    return OUTCOME_OK;
+}
+
 static bool is_measured(const load_results *all, energy_term term) {
     const load_result *own = load_for_term(all, term);
     double amounts[ENERGY_TERMS];

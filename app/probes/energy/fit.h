@@ -15,6 +15,9 @@ double load_joules(const load_result *result);
 /* The first load of ROLE_TERM for `term`, if its power was measured; or else NULL. */
 const load_result *load_for_term(const load_results *all, energy_term term);
 
+/* OUTCOME_FAILED for counts that cannot be true, by each other or by the load's known amount. */
+outcome load_check_counts(const load_result *result);
+
 /* The non-negative coefficients with the least sum of squared relative errors. A term whose own
  * load is missing is left unmeasured. Gives how many loads were fitted, and never reads an unseen
  * one. */

@@ -17,13 +17,13 @@ static field if_known(const char *key, double number) {
     return number > 0 ? NUMBER(key, number) : (field){0};
 }
 
-static outcome settle(task *work, const record *line, outcome how) {
+static outcome settle(task *work, const record *line, const char *noun, outcome how) {
     if (how == OUTCOME_OK)
         return task_record(work, line);
     if (how == OUTCOME_STOPPED)
         return how;
     record shown = *line;
-    const phrase title = text_format("Energy of %s", line->params[0].text);
+    const phrase title = text_format("%s of %s", noun, line->params[0].text);
     shown.headline = title.text;
     return how == OUTCOME_UNAVAILABLE ? task_skip(work, &shown, failure_message())
                                       : task_fail(work, &shown, how);
@@ -48,7 +48,7 @@ outcome record_load(task *work, const load_result *result, outcome how) {
                     if_known("clock", found->clock_hz), if_known("celsius", found->celsius),
                     if_known("held_down", found->held_down)},
         .warning = metered_warning(found)};
-    return settle(work, &line, how);
+    return settle(work, &line, "Power", how);
 }
 
 outcome record_counts(task *work, const load_result *result, outcome how) {
@@ -60,7 +60,7 @@ outcome record_counts(task *work, const load_result *result, outcome how) {
     line.warning = result->cold ? "its bytes were counted with the caches emptied" : NULL;
     for (int kind = 0; kind < COUNT_KINDS; kind++)
         line.details[kind] = if_known(keys[kind], result->counts.of[kind]);
-    return settle(work, &line, how);
+    return settle(work, &line, "Counts", how);
 }
 
 static const load_result *with_role(const load_results *all, load_role role) {
@@ -223,6 +223,8 @@ outcome record_model(task *work, const load_results *all) {
     energy_model model = {.power_cap = nvml_power_cap(work->hardware->card)};
     error_sums errors = {0};
     const size_t fitted = energy_fit(all, model.coefficients);
+    if (isnan(model.coefficients[TERM_BASE]))
+        return skip_model(work, "too few loads were metered and counted to fit a model");
     for (energy_term term = 0; term < ENERGY_TERMS; term++)
         TRY(record_term(work, all, &model, term));
     for (const load_result *each = all->items; each < all->items + all->count; each++)
