@@ -40,6 +40,14 @@ static void from_buffers(void) {
     }
 }
 
+#ifdef __x86_64__
+/* The least that timing a region can cost. */
+static void two_ticks(void) {
+    for (int i = 0; i < 2 * REGIONS; i++)
+        __builtin_ia32_rdtsc();
+}
+#endif
+
 #ifdef WITH_FORTRAN
 void fortran_regions(int count);
 
@@ -73,6 +81,9 @@ int main(void) {
     for (int i = 0; i < NAMES; i++)
         snprintf(names[i], sizeof names[i], "smoother on level %d", i);
     printf("%s a profiler\n", hr_profiling() ? "With" : "Without");
+#ifdef __x86_64__
+    measure("two readings of the clock", two_ticks);
+#endif
     measure("C, a literal name", literal);
     measure("C, with declared work", with_work);
     measure("C, 64 names in buffers", from_buffers);

@@ -26,6 +26,9 @@ TRACE_EXPORT bool hr_trace_active(void);
 TRACE_EXPORT bool hr_trace_recording(int64_t now);
 TRACE_EXPORT bool hr_trace_wants_counters(void);
 
+/* Whether nothing will be recorded from `now` on. */
+TRACE_EXPORT bool hr_trace_is_over(int64_t now);
+
 /* Sends an event, from any thread. Waits for room for as long as the profiler lives. */
 TRACE_EXPORT void hr_trace_send(const trace_event *event);
 

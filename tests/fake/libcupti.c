@@ -6,7 +6,7 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-/* NOLINTBEGIN(misc-unused-parameters) */
+/* NOLINTBEGIN(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */
 
 #pragma GCC visibility push(default)
 
@@ -77,6 +77,7 @@ CALL(cuptiGetResultString, (CUptiResult result, const char **text), *text = "mad
 CALL(cuptiGetDeviceId, (CUcontext context, uint32_t *device), *device = 0)
 CALL(cuptiGetStreamIdEx, (CUcontext context, CUstream stream, uint8_t own, uint32_t *id), *id = 7)
 CALL(cuptiActivityEnable, (CUpti_ActivityKind kind), (void)0)
+CALL(cuptiActivityDisable, (CUpti_ActivityKind kind), (void)0)
 CALL(cuptiActivityConfigureUnifiedMemoryCounter,
      (CUpti_ActivityUnifiedMemoryCounterConfig *config, uint32_t count), (void)0)
 CALL(cuptiActivityGetNumDroppedRecords, (CUcontext context, uint32_t stream, size_t *dropped),
@@ -148,4 +149,4 @@ void fake_cupti_program(const char *kernel, uint32_t launches) {
     }
 }
 
-/* NOLINTEND(misc-unused-parameters) */
+/* NOLINTEND(misc-unused-parameters,readability-inconsistent-declaration-parameter-name) */

@@ -10,6 +10,10 @@ bool hr_trace_recording(int64_t now) {
             atomic_load_explicit(&file->inside, memory_order_relaxed) > 0);
 }
 
+bool hr_trace_is_over(int64_t now) {
+    return !hr_trace_active() || now > trace_session->until;
+}
+
 bool hr_trace_wants_counters(void) {
     return hr_trace_active() && trace_session->counters;
 }

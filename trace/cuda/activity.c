@@ -187,19 +187,28 @@ static uint64_t timestamp(void) {
     return (uint64_t)trace_now();
 }
 
+static const CUpti_ActivityKind traced[] = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
+
+enum { TRACED = sizeof traced / sizeof *traced };
+
 bool activity_start(void) {
-    static const CUpti_ActivityKind kinds[] = {
-        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
     static const char what[] = "start tracing";
     if (!cupti_ok(cupti.ActivityRegisterTimestampCallback(timestamp), what) ||
         !cupti_ok(cupti.ActivityRegisterCallbacks(give_buffer, take_buffer), what))
         return false;
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    for (size_t i = 0; i < TRACED; i++)
 
-        if (!cupti_ok(cupti.ActivityEnable(kinds[i]), what))
+        if (!cupti_ok(cupti.ActivityEnable(traced[i]), what))
             return false;
     return flush_start();
+}
+
+void activity_stop(void) {
+    for (size_t i = 0; i < TRACED; i++)
+        cupti.ActivityDisable(traced[i]);
+    cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
 void activity_watch_paging(void) {

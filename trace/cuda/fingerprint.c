@@ -18,8 +18,8 @@ uint64_t fingerprint_of(uint64_t address, uint64_t bytes) {
         /* One in each eighth, out of step with the rows and planes of an array. */
         const uint64_t at =
             address + i * (bytes / SPOTS) + layer_mix(bytes, i + 1) % (bytes / SPOTS - spot_bytes);
-        spots[i] = (struct iovec){(void *)(uintptr_t)at,
-                                  spot_bytes}; /* NOLINT(performance-no-int-to-ptr) */
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        spots[i] = (struct iovec){(void *)(uintptr_t)at, spot_bytes};
     }
     const int error = errno;
     const ssize_t got =

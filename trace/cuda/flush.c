@@ -29,8 +29,13 @@ static bool wait_on(sem_t *semaphore, int64_t nanoseconds) {
 
 static void *flush_often(void *unused) {
     hr_trace_thread.state = IN_PROFILER;
-    for (;;) {
+    for (bool tracing = true;;) {
         const bool asked = wait_on(&flusher.asked, FLUSH_PERIOD_NS);
+        /* A call that began in the window has had a second to queue its work. */
+        if (tracing && !asked && hr_trace_is_over(trace_now() - INT64_C(10) * FLUSH_PERIOD_NS)) {
+            activity_stop();
+            tracing = false;
+        }
         cupti.ActivityFlushAll(asked ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
         if (asked)
             sem_post(&flusher.done);

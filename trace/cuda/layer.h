@@ -11,6 +11,9 @@ void layer_report(notice_type type, const char *consequence);
 /* Starts recording what the GPU does. */
 bool activity_start(void);
 
+/* Stops it, so that the program runs at full speed again. Records that are due still come. */
+void activity_stop(void);
+
 enum { FLUSH_PERIOD_NS = 100000000 };
 
 bool flush_start(void);

@@ -13,7 +13,7 @@
     X(GetResultString) X(GetDeviceId) X(GetStreamIdEx) X(GetCallbackName) X(Subscribe) \
     X(EnableCallback) X(ActivityRegisterTimestampCallback) X(ActivityRegisterCallbacks) \
     X(ActivityEnable) X(ActivityConfigureUnifiedMemoryCounter) X(ActivityGetNextRecord) \
-    X(ActivityGetNumDroppedRecords) X(ActivityFlushAll)
+    X(ActivityGetNumDroppedRecords) X(ActivityFlushAll) X(ActivityDisable)
 
 #define EACH_DRIVER_CALL(X) \
     X(DriverGetVersion) X(DeviceGetAttribute) X(DeviceGetName) X(DeviceGetPCIBusId) \

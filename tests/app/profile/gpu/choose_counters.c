@@ -20,7 +20,7 @@ static size_t passes_of(const metric_set *set) {
 
 /* Every metric reads `value`, but those with `part` in their names read `other`. */
 static kernel_counts counts_from(const char *chip, double value, const char *part, double other) {
-    metric_set set;
+    metric_set set = {0};
     double values[MAX_METRICS];
     assert_true(cupti_open_counting() && metrics_choose(chip, NULL, false, &set));
     for (size_t i = 0; i < set.count; i++)
@@ -58,7 +58,7 @@ static void reading_in_place_takes_one_pass(void **state) {
     (void)state;
     static const char *const chips[] = {"GA100", "GA102", "AD102", "GH100"};
     for (size_t i = 0; i < sizeof chips / sizeof *chips; i++) {
-        metric_set set;
+        metric_set set = {0};
         assert_true(cupti_open_counting() && metrics_choose(chips[i], NULL, true, &set));
         assert_int_equal(passes_of(&set), 1);
         metrics_release(&set);

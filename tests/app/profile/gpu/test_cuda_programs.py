@@ -113,6 +113,12 @@ class OnGpu(CudaProfile):
         self.profile(KNOWN_WORK, "counts", options=["--range", '<solve> "&"'])
         self.assertEqual(self.totals(), (1000, 0))
 
+    def test_a_program_runs_on_when_the_duration_is_over(self):
+        self.profile(KNOWN_WORK, "launches", 60, options=["--duration", 2])
+        launches = self.one("profile.call", name="cuLaunchKernel")["details"]["count"]
+        self.assertEqual(self.totals()[0], launches)
+        self.assertTrue(0 < launches < 60 * 20000 and float(self.done.stdout) > 0)
+
     def test_reading_counters_changes_neither_answers_nor_counts(self):
         self.profile(KNOWN_WORK, "counts", options=["--counters"])
         self.check_known_counts()
@@ -130,6 +136,9 @@ class OnGpu(CudaProfile):
             ("chain<__half2>", "fp16", 4000 * 4 * MIB),
             ("tiles", "matrix_fp16", 2 * 16**3 * 500 * 1024 * 8),
         ]
+        self.assertNotIn("fp64", self.one("profile.counts", "tiles")["details"])
+        in_cache = self.one("profile.counts", "chain<__half2>")["details"]
+        self.assertLess(in_cache.get("dram_read_bytes", 0), 4 * MIB)
         for kernel, key, count in expected:
             counted = self.one("profile.counts", kernel)["details"][key]
             self.assertAlmostEqual(counted / count, 1, delta=0.05, msg=(kernel, key))
@@ -149,10 +158,10 @@ class OnGpu(CudaProfile):
         triads = [r for r in named(self.lines, "profile.kernel") if "triad" in r["params"]["name"]]
         self.assertEqual([(r["rank"], r["details"]["count"]) for r in triads], [(0, 10), (1, 10)])
 
-    def profile_script(self, package, script, *arguments):
+    def profile_script(self, package, script, *arguments, **more):
         if not importlib.util.find_spec(package):
             self.skipTest(f"no {package}")
-        self.profile(sys.executable, HERE / script, *arguments)
+        self.profile(sys.executable, HERE / script, *arguments, **more)
 
     def test_pytorch_with_loaders_against_its_own_profiler(self):
         self.profile_script("torch", "training.py", 20)
@@ -169,6 +178,14 @@ class OnGpu(CudaProfile):
         self.profile_script("cupy", "with_cupy.py")
         self.assertEqual(self.totals(), (300, 8))
         self.assertIn("with_cupy.py:8", self.one("profile.kernel")["details"]["site"])
+
+    def test_nccl_is_communication_and_is_never_replayed(self):
+        self.profile_script("cupy", "with_nccl.py", options=["--counters"])
+        self.assertEqual(self.done.stdout.split()[-1], "20")
+        details = self.one("profile.kernel", "nccl")["details"]
+        self.assertEqual((details["count"], details["communication"]), (20, 1))
+        self.assertNotIn("counted_launches", details)
+        self.assertGreater(self.one("profile.busy", phase="steady")["details"]["communication"], 0)
 
     def test_jax_against_bare_cupti(self):
         self.profile_script("jax", "with_jax.py")
