@@ -10,7 +10,7 @@
 
 static const char HEADER[] = "time,host,rank,device,model,name,params,status,value,unit,spread,"
                              "limit,limit_kind,share,verdict,level,bytes,operations,seconds,clock,"
-                             "reason,replaced\r\n";
+                             "reason,replaced,count\r\n";
 
 /* A spreadsheet takes a cell that starts with one of these for a formula, quoted or not. */
 static void guard_formula(FILE *out, const char *text) {
@@ -81,7 +81,9 @@ static void put_record(FILE *out, const figure *entry) {
     put_number(out, entry->counted.seconds);
     put_number(out, entry->clock);
     put_text(out, entry->reason);
-    fputs(entry->replaced ? "true\r\n" : "false\r\n", out);
+    const double count = entry->run->profiled ? fields_number(entry->details, "count") : NAN;
+    fprintf(out, "%s,%s\r\n", entry->replaced ? "true" : "false",
+            isfinite(count) ? say_exactly(count).text : "");
 }
 
 outcome report_csv(const results *all, const char *path) {

@@ -3,6 +3,7 @@
 #include "report/cells.h"
 #include "report/glyphs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *const tone_colors[TONE_GOOD + 1] = {
@@ -63,6 +64,26 @@ void print_line(screen *to, size_t column, const char *color, const char *text) 
     end_line(to);
 }
 
+/* A long command between backticks gets a line of its own, unbroken, so that it can be pasted. */
+static void print_with_commands(screen *to, size_t column, const char *text) {
+    enum { LONG_COMMAND = 40 };
+    const char *open = strchr(text, '`'), *close = NULL;
+    for (; open && (close = strchr(open + 1, '`')); open = strchr(close + 1, '`')) {
+        char *before = close - open > LONG_COMMAND ? strndup(text, (size_t)(open - text)) : NULL;
+        if (!before)
+            continue;
+        print_line(to, column, NULL, before);
+        free(before);
+        move_to(to, column + INDENT);
+        for (const char *next = open + 1; next < close;)
+            fputs(glyph_next(&next).text, to->out);
+        end_line(to);
+        text = close + 1 + strspn(close + 1, ".,; ");
+    }
+    if (*text || to->column > 0)
+        print_line(to, column, NULL, text);
+}
+
 void print_findings(screen *to) {
     const finding_list findings = to->whole->findings;
     if (findings.count > 0)
@@ -70,6 +91,6 @@ void print_findings(screen *to) {
     for (size_t i = 0; i < findings.count; i++) {
         print_text(to, 0, tone_colors[findings.items[i].tone],
                    finding_label(findings.items[i].tone));
-        print_line(to, strlen("Problem") + GAP, NULL, findings.items[i].text);
+        print_with_commands(to, strlen("Problem") + GAP, findings.items[i].text);
     }
 }

@@ -7,7 +7,7 @@ import random
 import re
 
 from harness import ProgramTest
-from made_up import CPU, as_text, record, survey
+from made_up import CPU, GPU, as_text, record, survey
 from made_up_profile import (
     LONG_NAME,
     LOSSES,
@@ -110,6 +110,7 @@ class ProfileReportTest(ProgramTest):
         *lines, end = run(times(kernels=9.8))
         text = self.prose([*lines, {**end, "status": "failed", "reason": "it got signal 11"}])
         self.assertNotIn("Healthy", text)
+        self.assertIn("No fault so far: The run was cut short.", text)
         self.assertRegex(text, "Problem .*signal 11")
 
     def test_what_was_not_judged_is_not_healthy(self):
@@ -143,14 +144,120 @@ class ProfileReportTest(ProgramTest):
 
     def test_ranks_merge(self):
         two, many = self.report(job(2)), self.report(job(1000))
-        self.assertRegex(two, r"\n1\. +1\.00 s +10% +The other ranks wait for rank 0\n")
-        self.assertRegex(two, r"\n2\. +600 ms +6\.0% +Copies")
+        self.assertRegex(two, r"\n1\. +1\.20 s +12% +Copies")
+        self.assertRegex(two, r"\n2\. +400 ms +4\.0% +The other ranks wait for rank 0\n")
         self.assertRegex(two, r"MPI_Allreduce +1\.50 s +12% +500 ms–2\.50 s +800 ")
         self.assertRegex(many, r"scale .* 90,001,000 ")
         self.assertIn("1,000 ranks, 1,000 × Example GPU, 250 hosts", many)
         self.assertLessEqual(len(many.splitlines()), len(two.splitlines()) + 1)
         self.assertLessEqual(max(map(len, many.splitlines())), 100)
         self.assertLess(len(self.report(job(1000), "--html", "-")), 300_000)
+
+    def test_a_fault_that_all_ranks_wait_for_counts_in_full(self):
+        evidence = {"ranks": 64, "least_mpi": 0, "mean_mpi": 63 / 32, "most_mpi": 2}
+        imbalance = item("loss", 63 / 32, {"cause": "imbalance", "subject": "ranks"}, **evidence)
+        lines = list(run([*times(kernels=8, copies=2), loss("overlap", "copies", 2, {})], 0, 64))
+        lines.insert(-1, {**lines[-2], **imbalance, "host": "n01"})
+        for rank in range(1, 64):
+            lines += run(times(kernels=8, mpi=2), rank, 64)
+        text = self.prose(lines)
+        self.assertIn("About 2.00 s", text)
+        self.assertIn("1. 2.00 s 20% Copies and kernels take turns", text)
+        self.assertNotIn("other ranks wait", text)
+
+    def test_imbalance_that_moves_blames_no_one_rank(self):
+        moving = loss("imbalance", "ranks", 2, {"ranks": 4, "mean_mpi": 2.1, "moving_seconds": 2})
+        self.assertIn("ranks take turns", self.prose(run([*times(), moving])))
+
+    def test_python_is_one_piece_of_advice(self):
+        python = loss("host", "(Python)", 6, {"speedup": 2.5, "next_site": "train (a.py:7)"})
+        self.assertRegex(
+            self.prose(run([*times(kernels=4), python])),
+            r"runs Python Why .* 2\.5× as fast .* ends at train \(a\.py:7\)",
+        )
+
+    def test_copies_round_one_kernel_are_not_passed_over(self):
+        def once(copies):
+            busy = [
+                item("busy", copies / 2, {"phase": phase}, "cuda:0", copies=copies / 2)
+                for phase in ("startup", "finish")
+            ]
+            params = {"direction": "to_device", "memory": "pageable"}
+            copy = item("copy", copies, params, "cuda:0", site="main (a.cu:9)")
+            return self.prose(run([*times(0.1, 0.1), *busy, copy]))
+
+        self.assertRegex(once(1), r"No one fault.* take 1\.00 s, .* 100 ms.*a\.cu:9.*pageable")
+        self.assertNotRegex(once(0.01), "No one fault|Copies before")
+
+    def test_work_that_was_held_back_is_explained(self):
+        for held, noted in ((2, True), (0.1, False)):
+            text = self.prose(run([item("time", 10, {"phase": "steady"}, held_back=held)]))
+            self.assertEqual("work was queued but" in text, noted)
+
+    def test_a_share_over_the_roof_is_flagged(self):
+        def at(share):
+            kernel = item("kernel", 9.8, {"name": "k"}, "cuda:0", bound_by="dram", roof_share=share)
+            return self.prose(run([*times(kernels=9.8), kernel]))
+
+        self.assertRegex(at(1.4), "not held against .* Caution k is over its roof, at 140% DRAM")
+        self.assertRegex(at(1.03), "over its roof, at 103% DRAM.* by a little")
+        self.assertNotIn("roof,", at(0.99))
+
+    def test_nccl_is_not_the_programs_own_work(self):
+        records = [
+            item("time", 10, {"phase": "steady"}, gpu_busy=10),
+            item("busy", 10, {"phase": "steady"}, "cuda:0", kernels=6, communication=4),
+            item("kernel", 4, {"name": "ncclDevKernel"}, "cuda:0", count=4, communication=1),
+        ]
+        self.assertRegex(self.verdict(records), "^No one fault.*NCCL takes 40%")
+        self.assertRegex(self.prose(run(records)), "Steady state 10.0 s 100% 60% 40% .* 1.00 s NCCL")
+
+    def test_gpus_that_take_turns_are_not_healthy(self):
+        def two_gpus(each):
+            records = [item("time", 10, {"phase": "steady"}, gpu_busy=10)]
+            for gpu in ("cuda:0", "cuda:1"):
+                records += [
+                    item("busy", each, {"phase": "steady"}, gpu, kernels=each),
+                    item("kernel", each, {"name": "k"}, gpu, count=5),
+                    item("energy", 3000, {"phase": "steady"}, gpu, "J", seconds=10),
+                ]
+            second = {**GPU, "name": "cuda:1", "uuid": "GPU-second"}
+            return self.prose(run(records, devices=(CPU, GPU, second)))
+
+        self.assertRegex(two_gpus(9.9), r"2 × .*Healthy.* k 19\.8 s 100% 10 .*6\.00 kJ, at 300 W")
+        self.assertRegex(two_gpus(5), "No one fault.*mean GPU works for only 50%")
+
+    def test_spinning_in_a_wait_is_called_so(self):
+        for waiting, called in ((3.9, True), (0.1, False), (9, False)):
+            steady = item("time", 10, {"phase": "steady"}, waiting=waiting)
+            self.assertEqual("mostly waiting" in self.prose(run([steady, *host_work()])), called)
+
+    def test_idle_time_under_counters_is_doubted(self):
+        for busy, doubted in ((5, True), (9.8, False)):
+            steady = item("time", 10, {"phase": "steady"}, gpu_busy=busy, profiler=10)
+            on_gpu = item("busy", busy, {"phase": "steady"}, "cuda:0", kernels=busy)
+            text = self.prose(run([steady, on_gpu, item("range", 10, {"name": "step"})]))
+            self.assertEqual("--counters slows launches" in text, doubted)
+            self.assertIn("step 10.0 s 100%", text)
+
+    def test_ranks_with_no_mpi_calls_were_not_examined_for_imbalance(self):
+        lines = [line for rank in (0, 1) for line in run(times(kernels=9.8), rank, 2)]
+        self.assertIn("imbalance was not examined", self.prose(lines))
+        self.assertNotIn("imbalance was not examined", self.prose(job(2)))
+
+    def test_starting_mpi_is_listed_last(self):
+        calls = [item("mpi", 3, {"name": "MPI_Init"}), item("mpi", 1, {"name": "MPI_Wait"})]
+        self.assertRegex(self.prose(run([*times(), *calls])), "MPI_Wait .* MPI_Init")
+
+    def test_a_command_in_a_caution_can_be_pasted(self):
+        command = "mpicc " + "-flag " * 20 + "layer.c"
+        text = self.report(run(times(), warnings=[f"Build it: `{command}`. Then try `this`."]))
+        self.assertRegex(text, f"Build it: *\n +{command}\n +Then try `this`.\n")
+
+    def test_the_csv_has_the_counts(self):
+        rows = csv.DictReader(io.StringIO(self.report(faulty(), "--csv", "-")))
+        kernels = {row["params"]: row["count"] for row in rows if row["name"] == "profile.kernel"}
+        self.assertEqual(kernels["name=scale"], "90001")
 
     def test_missing_ranks_are_noted(self):
         self.assertIn("hold 1 of the job's 4 ranks", self.prose(run(times(), ranks=4)))

@@ -126,18 +126,27 @@ static void on_allocations(const loss *it, advice *told) {
 
 static void on_host(const loss *it, advice *told) {
     const bool asleep = same_text(it->subject, "(not running)"),
+               python = same_text(it->subject, "(Python)"),
                scattered = same_text(it->subject, "(rest)");
-    const char *module = fields_text(it->entry->details, "module");
+    const char *module = fields_text(it->entry->details, "module"),
+               *next = fields_text(it->entry->details, "next_site");
     told->title = asleep      ? "The GPU idles while the host sleeps or is blocked"
+                  : python    ? "The GPU idles while the host runs Python"
                   : scattered ? "The GPU idles during many small host functions"
                               : SAY("The GPU idles while the host runs %s", it->subject);
     told->evidence = SAY("Host code leaves the GPU idle for %s in all. Without this part%s the "
-                         "program would be at most %s as fast (Amdahl's bound).",
+                         "program would be at most %s as fast (Amdahl's bound).%s",
                          SECONDS("idle_seconds"), module ? SAY(", in %s,", module) : "",
-                         say_speedup(DETAIL("speedup")).text);
+                         say_speedup(DETAIL("speedup")).text,
+                         next ? SAY(" The idle time most often ends at %s.",
+                                    say_name(next, 2 * (size_t)WIDEST_SUBJECT).text)
+                              : "");
     told->remedy =
         asleep ? "Look for input, output, locks and data loaders. Fetch the next input, and write "
                  "the last output, while the GPU works."
+        : python
+            ? "Replace loops in Python by operations on whole arrays, prepare input in worker "
+              "processes, or compile the step. NVTX ranges round its parts show the costly one."
         : scattered
             ? "Put NVTX ranges or regions round the parts of a step to find the costly one, and "
               "queue the GPU's work before it."
@@ -175,7 +184,21 @@ static void on_roof(const loss *it, advice *told) {
     told->remedy = roof_remedy(it, roof);
 }
 
+static void on_moving_imbalance(const loss *it, advice *told) {
+    told->title = "The ranks take turns at keeping the others waiting";
+    told->evidence =
+        SAY("The mean of %s ranks spends %s in MPI. Even the one that waits least "
+            "spends %s in collectives beyond what their quickest calls show them to need.",
+            COUNT("ranks"), SECONDS("mean_mpi"), SECONDS("moving_seconds"));
+    told->remedy = "Balance each step, not just the whole run, or meet less often. If the work is "
+                   "even, look for noise: ranks that are not bound, or that share a core.";
+}
+
 static void on_imbalance(const loss *it, advice *told) {
+    if (DETAIL("moving_seconds") > it->entry->value / 2) {
+        on_moving_imbalance(it, told);
+        return;
+    }
     told->title = SAY("The other ranks wait for rank %.0f", DETAIL("slowest_rank"));
     told->evidence =
         SAY("It spends %s in MPI, where the mean of %s ranks is %s and the most %s.",
@@ -201,14 +224,14 @@ static const struct {
               {"roof", on_roof},
               {"imbalance", on_imbalance}};
 
-static advice advise(profile_view *view, const merged *lost) {
+static advice advise(profile_view *view, const merged *lost, double saved) {
     const char *cause = merged_param(lost, "cause");
     const loss own = {
         view->memory, lost->largest,
         pool_text(view->memory, say_name(merged_param(lost, "subject"), WIDEST_SUBJECT).text)};
     const loss *it = &own;
-    advice told = {.seconds = lost->mean,
-                   .share = lost->mean / view->steady.total,
+    advice told = {.seconds = saved,
+                   .share = saved / view->steady.total,
                    .place = place_in_code(view->memory, it->entry),
                    .title = SAY("%s: %s", say_key(cause).text, it->subject),
                    .evidence = SAY("%s.", say_fields(it->entry->details).text),
@@ -240,6 +263,18 @@ static void add_porting(profile_view *view, const merged *lost, double *moved) {
     sheet_text(table, *line.text ? line.text : fields_text(lost->largest->details, "module"));
 }
 
+/* Those that save alike keep their order. */
+static void rank_advice(profile_view *view) {
+    advice *all = view->advice.items;
+    for (size_t i = 1; i < view->advice.count; i++) {
+        const advice next = all[i];
+        size_t at = i;
+        for (; at > 0 && all[at - 1].seconds < next.seconds; at--)
+            all[at] = all[at - 1];
+        all[at] = next;
+    }
+}
+
 void add_advice(profile_view *view) {
     static const sheet_column columns[] = {{"To move to a GPU first", COLUMN_WORDS},
                                            {"Time", 0},
@@ -254,11 +289,13 @@ void add_advice(profile_view *view) {
         "speed-ups are Amdahl's bounds, for the whole program if that part took no time.",
         columns, 5);
     const merged_list losses = merged_named(&view->frame, "profile.loss");
+    const double *savings = savings_of_job(view, losses);
     double moved = 0;
     for (size_t i = 0; i < losses.count; i++) {
         if (same_text(merged_param(losses.items[i], "cause"), "unported"))
             add_porting(view, losses.items[i], &moved);
-        else
-            LIST_ADD(view->memory, view->advice, advise(view, losses.items[i]));
+        else if (!isnan(savings[i]))
+            LIST_ADD(view->memory, view->advice, advise(view, losses.items[i], savings[i]));
     }
+    rank_advice(view);
 }

@@ -3,6 +3,7 @@
 #include "analysis/wording.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void add_calls(profile_view *view) {
     static const sheet_column columns[] = {{"Driver call or wait", COLUMN_WORDS},
@@ -30,6 +31,15 @@ static void add_calls(profile_view *view) {
     }
 }
 
+/* A wait spins in the driver, which is no cost in itself. One that sleeps has no samples. */
+static const char *title_of_state(profile_view *view, const merged *functions, const char *state) {
+    const merged *steady = merged_find(&view->frame, "profile.time", "phase", "steady");
+    const double waiting = merged_detail(steady, "waiting") / functions->total;
+    if (same_text(state, "driver") && waiting > 0.5 && waiting < 1.25)
+        return "(in the driver, mostly waiting for the GPU)";
+    return same_text(state, "mpi") ? "(in MPI)" : pool_format(view->memory, "(in the %s)", state);
+}
+
 /* What runs under the driver, MPI or the profiler is one row for each. */
 static void add_function(profile_view *view, const merged *function, const char *name,
                          double sampled) {
@@ -39,10 +49,7 @@ static void add_function(profile_view *view, const merged *function, const char 
     double whole_run = 0;
     for (size_t i = 0; i < function->figures.count; i++)
         whole_run += function->figures.items[i]->value;
-    sheet_add_row(table, !state ? name
-                         : same_text(state, "mpi")
-                             ? "(in MPI)"
-                             : pool_format(view->memory, "(in the %s)", state));
+    sheet_add_row(table, state ? title_of_state(view, function, state) : name);
     sheet_time(table, function, sampled);
     sheet_value(table, whole_run / view->ranks, "s");
     if (state)
@@ -76,6 +83,21 @@ static void add_functions(profile_view *view) {
         add_function(view, rest, "(all smaller ones)", sampled);
 }
 
+static bool starts_or_ends_mpi(const merged *call) {
+    const char *name = merged_param(call, "name");
+    return strncmp(name, "MPI_Init", strlen("MPI_Init")) == 0 || same_text(name, "MPI_Finalize");
+}
+
+static void add_mpi_call(profile_view *view, const merged *call) {
+    sheet *table = &view->sheets[SHEET_MPI];
+    sheet_add_row(table, merged_param(call, "name"));
+    sheet_time(table, call, view->wall);
+    sheet_count(table, merged_detail(call, "count"));
+    sheet_value(table, call->total / merged_detail(call, "count"), "s");
+    sheet_size(table, merged_detail(call, "bytes"));
+}
+
+/* Starting and ending come last, since they would crowd out the steady state of a short run. */
 static void add_mpi(profile_view *view) {
     static const sheet_column columns[] = {{"MPI call", COLUMN_WORDS},
                                            TIME_COLUMNS("Time"),
@@ -90,14 +112,10 @@ static void add_mpi(profile_view *view) {
                    "suggests imbalance.",
                    columns, 3);
     const merged_list calls = merged_named(&view->frame, "profile.mpi");
-    for (size_t i = 0; i < calls.count; i++) {
-        const merged *call = calls.items[i];
-        sheet_add_row(table, merged_param(call, "name"));
-        sheet_time(table, call, view->wall);
-        sheet_count(table, merged_detail(call, "count"));
-        sheet_value(table, call->total / merged_detail(call, "count"), "s");
-        sheet_size(table, merged_detail(call, "bytes"));
-    }
+    for (int edges = 0; edges < 2; edges++)
+        for (size_t i = 0; i < calls.count; i++)
+            if (starts_or_ends_mpi(calls.items[i]) == edges)
+                add_mpi_call(view, calls.items[i]);
 }
 
 static double size_class(const merged *messages) {

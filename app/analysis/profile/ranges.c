@@ -45,7 +45,7 @@ static void add_range(profile_view *view, const node *own) {
                   on_stream ? pool_format(view->memory, "%s (on a stream)", own->leaf) : own->leaf);
     table->rows.items[table->rows.count - 1]->depth = own->depth - 1;
     table->rows.items[table->rows.count - 1]->brief = own->brief;
-    sheet_time(table, range, view->wall + view->counting);
+    sheet_time(table, range, view->wall);
     sheet_count(table, merged_detail(range, "count"));
     sheet_value(table, range->total / merged_detail(range, "count"), "s");
     sheet_value(table, merged_detail(range, "self_seconds") / view->ranks, "s");
@@ -76,11 +76,12 @@ static void add_ranges(profile_view *view, merged_list ranges) {
                                            {"GPU time", 0},
                                            {"Launches", COLUMN_PAGE},
                                            {0}};
-    view->sheets[SHEET_RANGES] = view_sheet(
-        view, "Ranges",
-        "NVTX ranges and regions. Self leaves out the ranges within. GPU time is that of "
-        "the work launched within, whenever it ran.",
-        columns, 0);
+    view->sheets[SHEET_RANGES] =
+        view_sheet(view, "Ranges",
+                   "NVTX ranges and regions, summed over threads and processes, so a share can "
+                   "pass 100%. Self leaves out the ranges within. GPU time is that of "
+                   "the work launched within, whenever it ran.",
+                   columns, 0);
     node root = {0}, *nodes = pool_alloc(view->memory, ranges.count * sizeof *nodes);
     for (size_t i = ranges.count; i-- > 0;) {
         nodes[i] = (node){.range = ranges.items[i],

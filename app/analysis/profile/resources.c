@@ -195,11 +195,10 @@ void add_resources(profile_view *view) {
     add_roofs(view);
     add_dropped(view);
     if (view->counting > 0)
-        add_fact(
-            view, "Counters",
-            text_format("Reading them took %s, which the phases leave out and the ranges do not.",
-                        say_value(view->counting, "s").text)
-                .text);
+        add_fact(view, "Counters",
+                 text_format("Reading them took %s, which the phases and ranges leave out.",
+                             say_value(view->counting, "s").text)
+                     .text);
     if (view->ranks > 1)
         add_fact(view, "Ranks", "Times are means over ranks. Counts, bytes and joules are totals.");
 }

@@ -12,6 +12,9 @@ enum { MOST_WORDS = 200 };
  * its own work. */
 static const double SHORTEST_JUDGED = 0.01, HEALTHY_SHARE = 0.85;
 
+/* The idle share of the GPU that --counters is not suspected of. */
+static const double MOST_IDLE = 0.1;
+
 /* In a shorter steady state, samples may fall this far short of it by chance. */
 static const double SHORTEST_SAMPLED = 0.2, LEAST_RUNNING = 0.7;
 
@@ -130,7 +133,8 @@ static double share_examined(profile_view *view, const char *name) {
     for (size_t i = 0; i < work.count; i++) {
         const figure *entry = work.items[i]->largest;
         const double counted = detail_of(entry, "counted_share");
-        examined += detail_of(entry, "roof_share") > 0
+        const double share = detail_of(entry, "roof_share");
+        examined += share > 0 && share <= FAR_OVER_ROOF
                         ? work.items[i]->total * (counted > 0 ? counted : 1)
                         : 0;
     }
@@ -190,12 +194,48 @@ static phrase on_start_up(profile_view *view) {
                : (phrase){""};
 }
 
+static const char *on_mpi(profile_view *view) {
+    return view->ranks > 1 && merged_named(&view->frame, "profile.mpi").count == 0
+               ? " No MPI call was recorded, so imbalance was not examined."
+               : "";
+}
+
+/* Counters slow the host between their readings too. */
+static const char *on_counting(const profile_view *view) {
+    return view->counting > 0 && view->steady.parts[PART_HOST] > MOST_IDLE * view->steady.total
+               ? " --counters slows launches, so judge the GPU's idle time by a run without it."
+               : "";
+}
+
 static void conclude(profile_view *view, tone weight, const char *label, const char *text) {
     view->verdict_label = label;
-    view->verdict =
-        (finding){weight, pool_format(view->memory, "%s%s%s", text,
-                                      weight == TONE_BAD ? "" : what_was_not_examined(view).text,
-                                      weight == TONE_BAD ? "" : on_start_up(view).text)};
+    const char *ending = all_finished(view) ? "" : "The run was cut short. ";
+    const char *limits =
+        weight == TONE_BAD
+            ? ""
+            : pool_format(view->memory, "%s%s%s%s", on_counting(view),
+                          what_was_not_examined(view).text, on_mpi(view), on_start_up(view).text);
+    view->verdict = (finding){weight, pool_format(view->memory, "%s%s%s", ending, text, limits)};
+}
+
+/* The steady state's parts count a moment in which any of a rank's GPUs works. */
+static double share_of_each_gpu(profile_view *view) {
+    const merged *busy = merged_find(&view->frame, "profile.busy", "phase", "steady");
+    size_t used = 0;
+    for (size_t i = 0; busy && i < busy->figures.count; i++)
+        used += busy->figures.items[i]->value > 0;
+    return used > 0 ? busy->total / (double)used / view->steady.total : 1;
+}
+
+/* Why a program whose kernels fill its steady state is still not healthy, or nothing. */
+static phrase other_doubt(profile_view *view, const char *steady) {
+    if (share_of_each_gpu(view) < HEALTHY_SHARE)
+        return text_format("the mean GPU works for only %s of %s",
+                           say_percent(share_of_each_gpu(view)).text, steady);
+    return copies_outside(view) > view->steady.total
+               ? text_format("the first and last copies take longer (%s) than %s",
+                             say_value(copies_outside(view), "s").text, steady)
+               : (phrase){""};
 }
 
 static void judge_faultless(profile_view *view) {
@@ -209,6 +249,11 @@ static void judge_faultless(profile_view *view) {
                  text_format("Nothing to mend was found, but %s of %s.",
                              largest_other_part(view).text, steady.text)
                      .text);
+    else if (*other_doubt(view, steady.text).text)
+        conclude(
+            view, TONE_PLAIN, label,
+            text_format("Nothing to mend was found, but %s.", other_doubt(view, steady.text).text)
+                .text);
     else if (!view->uses_gpu)
         conclude(view, TONE_PLAIN, label,
                  text_format("Only work on the CPU was recorded, and no fault was found in %s.",
@@ -266,6 +311,7 @@ bool profile_view_create(const results *source, profile_view *made) {
     add_run_findings(&made->frame);
     note_unmeasured(made);
     judge(made);
+    add_cautions(made);
     add_notes(made, passed_over);
     return true;
 }

@@ -8,6 +8,9 @@
 
 enum { MOST_PARTS = 6 };
 
+/* Past this share of a roof, the work or the roof is wrong. */
+#define FAR_OVER_ROOF 1.1
+
 typedef struct advice {
     double seconds, share; /* saved, and that over the steady state */
     const char *title, *evidence, *remedy;
@@ -83,6 +86,12 @@ sheet view_sheet(const profile_view *view, const char *title, const char *legend
 /* The reason that a record of that name was skipped, on a GPU or on any device; or NULL. */
 const char *why_unmeasured(const profile_view *view, const char *name, bool on_gpu);
 
+/* What mending each loss would save the whole job; NaN for one that the others account for. */
+const double *savings_of_job(profile_view *view, merged_list losses);
+
+/* Seconds of copies over all GPUs before and after the steady state, on the mean rank. */
+double copies_outside(profile_view *view);
+
 /* The steps of profile_view_create that have files of their own, in order. */
 void add_time(profile_view *view);
 void add_advice(profile_view *view);
@@ -90,5 +99,6 @@ void add_gpu_sheets(profile_view *view);
 void add_host_sheets(profile_view *view);
 void add_range_sheets(profile_view *view);
 void add_resources(profile_view *view);
+void add_cautions(profile_view *view);
 
 #endif

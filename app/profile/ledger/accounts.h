@@ -23,6 +23,7 @@ typedef enum account_kind {
     OF_STATE,    /* type (a thread_state), name (a function) */
     OF_MEMORY,   /* type, device. bytes: in use; operations: the peak */
     OF_HOLDING,  /* type, device, detail (a process) */
+    OF_QUICKEST, /* as OF_MEETING. time: of its shortest span */
     OF_NOTICE,   /* type, name. operations: the amount */
 
     /* Of a piece of the run. OF_KERNEL and OF_FUNCTION are kept by piece too. */
@@ -31,6 +32,7 @@ typedef enum account_kind {
     OF_CRITICAL_RANGE, /* name. time: of its kernels; part_time: critical and not claimed */
     OF_LOSS,           /* type (a loss_cause), device, name (the subject). saved */
     OF_IDLE_SAMPLE,    /* type (a sample_source), name, detail (the thread, until the gap ends) */
+    OF_MEETING,        /* name (a collective that waits for all), type (its size class) */
     OF_WALL_SAMPLE,    /* name: a function's share of the wall time */
 
     /* Added to a kind, for one site or range (the detail) of the account with that key. */

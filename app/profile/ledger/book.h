@@ -36,6 +36,7 @@ typedef enum clock_type {
     CLOCK_WAITING,
     CLOCK_CPU,
     CLOCK_PROFILER,
+    CLOCK_HELD_BACK,   /* no GPU works, though work was queued well before */
     CLOCK_IDLE_IN_MPI, /* known from spans */
     CLOCK_IDLE_IN_HOST /* to be shared out by the samples */
 } clock_type;
@@ -257,6 +258,11 @@ static inline bool book_is_all_steady(const book *b) {
 static inline account *book_moment(book *b, row_key key) {
     key.piece = b->pieces.last;
     return account_of(&b->moments, key);
+}
+
+/* Its site is the call that most often ends such time, and its range is where the samples fell. */
+static inline row_key idle_in_host(uint8_t in_piece) {
+    return (row_key){OF_CLOCK, CLOCK_IDLE_IN_HOST, .piece = in_piece};
 }
 
 static inline void book_clock(book *b, clock_type type, uint8_t device, double time) {

@@ -1,6 +1,8 @@
 /* What each host thread is doing, and the calls that GPU work is joined to. */
 #include "profile/ledger/book.h"
+#include "support/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A driver queues about so many launches, and the thread can get no further ahead. */
@@ -156,7 +158,27 @@ void calls_note(book *b, const held_event *held) {
     b->last_lane = call->lane;
 }
 
+/* No rank leaves one of these before the last has come. */
+static void note_meeting(book *b, const trace_event *span) {
+    static const char *const meetings[] = {"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather",
+                                           "MPI_Alltoall"};
+    const char *name = names_text(b->all->names, span->name);
+    size_t found = 0;
+    while (found < COUNT_OF(meetings) && strcmp(name, meetings[found]) != 0)
+        found++;
+    if (found == COUNT_OF(meetings))
+        return;
+    const double time = (double)(span->end - span->start), bytes = span->tally.bytes;
+    row_key key = {OF_QUICKEST, (uint8_t)(bytes >= 1 ? 1 + ilogb(fmin(bytes, 0x1p62)) : 0),
+                   .name = span->name};
+    account *quickest = account_of(&b->totals, key);
+    quickest->time = quickest->count++ ? fmin(quickest->time, time) : time;
+    key.kind = OF_MEETING;
+    account_sum(book_moment(b, key), &(account){.count = 1, .time = time});
+}
+
 void calls_note_mpi(book *b, const trace_event *span) {
+    note_meeting(b, span);
     thread *caller = calls_thread(b, span->lane);
     if (!caller)
         return;

@@ -59,14 +59,24 @@ static evidence of_calls(page *p, const account *loss) {
                                   NUMBER("read_backs", loss->marked)}};
 }
 
+/* Time with no function of its own is placed by its samples' range, and by the call that ends it.
+ */
 static evidence of_function(page *p, const account *loss) {
     const row_key key = {OF_FUNCTION, .name = loss->key.name};
     const account *function = key.name ? account_find(&p->b->totals, key) : loss;
+    const account *idle = account_find(&p->b->moments, idle_in_host(STEADY));
+    const bool asleep = loss->key.detail == NOT_RUNNING;
     const double left = p->wall[STEADY] - loss->saved;
-    return (evidence){loss->key.detail == NOT_RUNNING ? "(not running)" : page_name(p, key.name),
-                      {0, function->site.name, function->range.name},
-                      {TEXT("module", page_text(p, (uint32_t)function->marked)),
-                       NUMBER("speedup", left > 0 ? p->wall[STEADY] / left : 0)}};
+    const char *subject = asleep                          ? "(not running)"
+                          : loss->key.detail == IN_PYTHON ? "(Python)"
+                                                          : page_name(p, key.name);
+    const bool is_placed = function->site.name || loss->key.type != LOSS_HOST;
+    return (evidence){
+        subject,
+        {0, function->site.name, key.name || asleep ? function->range.name : idle->range.name},
+        {TEXT("module", page_text(p, (uint32_t)function->marked)),
+         TEXT("next_site", is_placed ? NULL : page_text(p, idle->site.name)),
+         NUMBER("speedup", left > 0 ? p->wall[STEADY] / left : 0)}};
 }
 
 static evidence of_kernel_roof(page *p, const account *loss) {

@@ -46,6 +46,8 @@ static void note_idle_sample(book *b, const trace_event *sample, double wall) {
     sums->count++;
     sums->time += (double)sample->sample.nanoseconds;
     sums->part_time += wall;
+    if (source == OWN_THREAD)
+        account_place(&b->gap.samples, idle_in_host(0), 0, sample->range, wall);
 }
 
 /* A gap's samples wait for its end, which settles the piece that it belongs to. */
@@ -88,7 +90,8 @@ typedef struct gap_parts {
     idle_account in_calls; /* before the one that ended it */
     double outside;        /* in no call */
     double in_call;
-    double latency; /* from the call's return to the work's start */
+    double latency;   /* from the call's return to the work's start */
+    double held_back; /* the rest of that, past what starting can take */
 } gap_parts;
 
 static gap_parts parts_of(const book *b, const thread *caller, const submission *call) {
@@ -105,7 +108,9 @@ static gap_parts parts_of(const book *b, const thread *caller, const submission 
         return parts;
     const int64_t returned = call->end < b->now ? call->end : b->now;
     parts.in_call = fmax((double)(returned - (called > start ? called : start)), 0);
-    parts.latency = fmin((double)(b->now - (returned > start ? returned : start)), LONGEST_LATENCY);
+    const double queued = (double)(b->now - (returned > start ? returned : start));
+    parts.latency = fmin(queued, LONGEST_LATENCY);
+    parts.held_back = queued - parts.latency;
     return parts;
 }
 
@@ -205,6 +210,7 @@ static void file_samples(book *b, uint32_t lane, double host_share) {
             key.detail = 0;
             scaled.time = host_share * (is_own ? row->time : row->part_time);
         }
+        scaled.time *= key.kind == (OF_CLOCK | IN_RANGE) ? host_share : 1;
         account_add(&b->moments, key, &scaled);
     }
     b->moments.unnamed += b->gap.samples.unnamed;
@@ -228,6 +234,9 @@ void gap_close(book *b, work *next, const submission *call) {
         pieces_add_time(&b->pieces, fmax(length - ours, 0));
         host = next && !call ? 0 : blame(b, next, call, &parts);
         book_clock(b, CLOCK_IDLE_IN_HOST, 0, host);
+        book_clock(b, CLOCK_HELD_BACK, 0, replayed ? 0 : parts.held_back);
+        if (call && host > 0)
+            account_place(&b->moments, idle_in_host(b->pieces.last), call->from.site, 0, 0);
     }
     if (b->gap.samples.rows.count > 0)
         file_samples(b, lane, outside > 0 ? fmin(host / outside, 1) : 0);

@@ -1,10 +1,31 @@
 /* The rank with the most work waits least, so what it spends in MPI is the cost of communicating.
- * The others' time beyond that is waiting, and an even division would save its mean. */
+ * The others' time beyond that is waiting, and an even division would save its mean. If ranks
+ * take turns at being last, even that one waits, and its collectives' times show for how long. */
 #include "analysis/wording.h"
 #include "profile/ledger.h"
 #include "profile/ledger/page.h"
 
 #include <math.h>
+
+/* A collective may take so many times its quickest, and so many nanoseconds more, by chance. */
+static const double scatter = 2, jitter = 20e3;
+
+double time_for_late_peers(const page *p, phase when) {
+    double time = 0;
+    EACH_ACCOUNT(row, &p->b->moments, OF_MEETING) {
+        const row_key key = {OF_QUICKEST, row->key.type, .name = row->key.name};
+        const double cost = scatter * account_find(&p->b->totals, key)->time + jitter;
+        time += row->key.piece == when ? fmax(row->time - (double)row->count * cost, 0) : 0;
+    }
+    return time;
+}
+
+/* The part of it in which no GPU worked, at the least. */
+static double idle_for_late_peers(const figure *steady) {
+    const double idle = fmax(fields_number(steady->details, "idle_in_mpi"), 0);
+    const double hidden = fmax(fields_number(steady->details, "mpi") - idle, 0);
+    return fmin(fmax(fields_number(steady->details, "late_peers") - hidden, 0), idle);
+}
 
 typedef struct spread {
     const figure *slowest;
@@ -33,8 +54,11 @@ json_t *ledger_imbalance(const results *merged) {
     for (size_t i = 0; i < merged->figures.count; i++)
         if (is_steady_time(merged->figures.items[i]))
             add_rank(&all, merged->figures.items[i]);
-    const double mean = all.sum / fmax(all.ranks, 1), saved = mean - all.least;
-    if (!all.slowest || saved <= LEAST_CAUSE_SHARE * all.steady)
+    if (all.ranks < 2)
+        return NULL;
+    const double mean = all.sum / all.ranks, moving = idle_for_late_peers(all.slowest);
+    const double saved = mean - all.least + moving;
+    if (saved <= LEAST_CAUSE_SHARE * all.steady)
         return NULL;
     const saved_run *run = all.slowest->run;
     const record loss = {"profile.loss",
@@ -44,6 +68,7 @@ json_t *ledger_imbalance(const results *merged) {
                          .details = {NUMBER("share", saved / all.steady),
                                      NUMBER("ranks", all.ranks), NUMBER("slowest_rank", run->rank),
                                      NUMBER("least_mpi", all.least), NUMBER("mean_mpi", mean),
-                                     NUMBER("most_mpi", all.most)}};
+                                     NUMBER("most_mpi", all.most),
+                                     NUMBER("moving_seconds", moving)}};
     return record_to_json(&loss, &(record_origin){run->host, run->rank, "cpu"}, "ok", NULL);
 }

@@ -2,6 +2,7 @@
  * are worth telling. */
 #include "analysis/wording.h"
 #include "profile/ledger/page.h"
+#include "profile/own_code.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -211,16 +212,47 @@ static void gather_losses(const page *p, accounts *losses) {
     (p->b->worked ? add_host_losses : add_unported)(p, losses);
 }
 
-/* Host functions too small to list still leave the GPU idle together. */
+static bool is_python_file(const char *module) {
+    return module && (strncmp(module, "python", 6) == 0 || strncmp(module, "libpython", 9) == 0);
+}
+
+/* Was it sampled with no function of the user's above it? Gives its file if so. */
+static const char *ownerless_module(const page *p, const account *loss) {
+    const account *function =
+        account_find(&p->b->totals, (row_key){OF_FUNCTION, .name = loss->key.name});
+    const bool is_function = loss->key.type == LOSS_HOST || loss->key.type == LOSS_UNPORTED;
+    return is_function && loss->key.name && function->part_time == 0
+               ? page_text(p, (uint32_t)function->marked)
+               : NULL;
+}
+
+/* The user can do nothing with the name of an interpreter's or the system's function, or with an
+ * address. A library's routine that is large by itself, such as a sort, does say something. */
+static bool says_nothing(const page *p, const account *loss) {
+    const char *module = ownerless_module(p, loss);
+    return module && (is_python_file(module) || is_system_file(module) ||
+                      strstr(page_name(p, loss->key.name), "+0x") ||
+                      loss->saved < LEAST_CAUSE_SHARE * p->wall[STEADY]);
+}
+
+/* Such functions, and those too small to list, still leave the GPU idle together. */
 static void sum_small_functions(const page *p, accounts *losses) {
-    double rest = 0;
+    const loss_cause cause = page_has_gpu(p) ? LOSS_HOST : LOSS_UNPORTED;
+    double nameless = 0, in_python = 0, small = 0;
     EACH_ROW(account, loss, &losses->rows) {
-        if (loss->key.type == LOSS_HOST && loss->saved < LEAST_SUBJECT_SHARE * p->wall[STEADY]) {
-            rest += loss->saved;
+        if (says_nothing(p, loss)) {
+            nameless += loss->saved;
+            in_python += is_python_file(ownerless_module(p, loss)) ? loss->saved : 0;
+            loss->saved = 0;
+        } else if (loss->key.type == LOSS_HOST &&
+                   loss->saved < LEAST_SUBJECT_SHARE * p->wall[STEADY]) {
+            small += loss->saved;
             loss->saved = 0;
         }
     }
-    loss_of(losses, LOSS_HOST, ON_HOST, 0, 0)->saved += rest;
+    loss_of(losses, cause, ON_HOST, 0, in_python > 0.1 * nameless ? IN_PYTHON : 0)->saved +=
+        nameless;
+    loss_of(losses, LOSS_HOST, ON_HOST, 0, 0)->saved += small;
 }
 
 static int by_saving(const void *left, const void *right) {
@@ -260,6 +292,8 @@ static const char *why_no_verdict(const page *p) {
         return "the GPU's work was not recorded";
     if (was_only_counted(p))
         return "every launch was taken up by reading counters";
+    if (book_is_all_steady(p->b) && p->wall[STEADY] == 0)
+        return "no part of the run fell within --delay or --range";
     if (p->wall[STEADY] < SHORTEST_STEADY_STATE)
         return "under a millisecond of steady state was recorded";
     return page_lacks_order(p) ? "much of the GPU's work was reported too late to be placed in time"

@@ -144,6 +144,8 @@ static void write_phase(page *p, phase when) {
                      NUMBER("mpi", seconds_of(mpi)),
                      NUMBER("idle_in_mpi",
                             seconds_of(p->b->worked ? fmin(idle_in_mpi(p, when), mpi) : mpi)),
+                     NUMBER("late_peers", seconds_of(time_for_late_peers(p, when))),
+                     NUMBER("held_back", seconds_of(page_clock(p, when, CLOCK_HELD_BACK, 0))),
                      NUMBER("waiting", seconds_of(page_clock(p, when, CLOCK_WAITING, 0))),
                      NUMBER("cpu", seconds_of(page_clock(p, when, CLOCK_CPU, 0))),
                      NUMBER("profiler", seconds_of(page_clock(p, when, CLOCK_PROFILER, 0)))));

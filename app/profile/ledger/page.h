@@ -110,6 +110,9 @@ void write_roofs(page *p);
 /* energy.c */
 void write_energy(page *p);
 
+/* imbalance.c */
+double time_for_late_peers(const page *p, phase when);
+
 /* losses.c */
 void gather_idle(page *p);
 double idle_in_mpi(const page *p, phase when);
@@ -118,7 +121,7 @@ double reachable_share(const roof_fit *fit);
 void write_losses(page *p);
 
 /* evidence.c. A loss's `detail` is one of these, or for a region's roof its span_type. */
-enum { KERNEL_ROOF = 0, NOT_RUNNING = 1 };
+enum { KERNEL_ROOF = 0, NOT_RUNNING = 1, IN_PYTHON = 2 };
 void write_loss(page *p, const account *loss, double of_cause);
 
 #endif

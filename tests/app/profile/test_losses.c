@@ -201,6 +201,41 @@ static void a_thread_that_sleeps_has_no_function_to_blame(void **state) {
     assert_near(story_loss(*state, "(not running)"), 700 * STEPS, 7 * STEPS);
 }
 
+static void tell_ownerless(story *s, const char *function, const char *module, double time) {
+    trace_event *sample = tell_sample(s, function, time, 200);
+    sample->sample.owner = 0;
+    sample->sample.module = story_name(s, module);
+    sample->range = story_name(s, "prepare");
+}
+
+static void an_interpreters_functions_are_one_loss_with_a_place(void **state) {
+    story *s = *state;
+    for (int i = 0; i < STEPS; i++) {
+        tell_call(s, CALL_LAUNCH, "cuLaunchKernel", 1000 * i, 2)->site =
+            story_name(s, "train (a.py:7)");
+        tell_kernel(s, "step", FULL_GRID, 1000 * i + 5, 200);
+        tell_ownerless(s, "_PyEval_EvalFrameDefault", "python3.12", 1000 * i + 300);
+        tell_ownerless(s, "libc.so.6+0xab650", "libc.so.6", 1000 * i + 500);
+        tell_ownerless(s, text_format("dispatch%d", i % 10).text, "libtorch.so", 1000 * i + 700);
+        tell_ownerless(s, "quicksort", "_multiarray.so", 1000 * i + 900);
+    }
+    expect_only(s, "host", 800 * STEPS);
+    assert_near(story_loss(s, "(Python)"), 600 * STEPS, 6 * STEPS);
+    assert_near(story_loss(s, "quicksort"), 200 * STEPS, 2 * STEPS);
+    const figure *python = story_record(s, "profile.loss", "(Python)");
+    assert_near(fields_number(python->details, "speedup"), 2.5, 0.02);
+    assert_string_equal(fields_text(python->details, "range"), "prepare");
+    assert_string_equal(fields_text(python->details, "next_site"), "train (a.py:7)");
+}
+
+static void work_that_is_queued_and_does_not_start_is_held_back(void **state) {
+    for (int i = 0; i < STEPS; i++)
+        tell_launch(*state, "step", FULL_GRID, 2 * i, 1000 + 400 * i, 100);
+    expect_health(*state);
+    assert_near(story_detail(*state, "profile.time", "steady", "held_back"), 280e-6 * (STEPS - 1),
+                1e-6);
+}
+
 /* The first launch is counted, which takes a second. Each later one takes 100 us. */
 static void tell_counted(story *s, uint32_t grid, count_kind kind, double amount) {
     s->request.counters = true;
@@ -301,6 +336,13 @@ static void a_run_that_was_all_counted_gets_no_verdict(void **state) {
     assert_int_equal(story_record(*state, "profile.loss", NULL)->status, FIGURE_SKIPPED);
 }
 
+static void a_window_that_never_opens_is_the_reason_for_no_verdict(void **state) {
+    ((story *)*state)->request.delay = 30;
+    tell_sample(*state, "main", 1e6, 1e6);
+    story_close(*state);
+    assert_non_null(strstr(story_record(*state, "profile.loss", NULL)->reason, "--delay"));
+}
+
 static double imbalance_of(story *s, const double waits[3]) {
     for (int rank = 0; rank < 3; rank++) {
         story_cast(s, rank, rank, 3, false);
@@ -322,6 +364,35 @@ static void imbalance_is_the_mean_wait_beyond_the_least(void **state) {
 
 static void equal_time_in_mpi_is_no_imbalance(void **state) {
     assert_near(imbalance_of(*state, (double[]){7e5, 7e5, 7e5}), 0, 0);
+}
+
+/* In each step one of three ranks is `late`, and then all take `cost` to communicate. */
+static double moving_imbalance_of(story *s, const char *function, double late, double cost) {
+    for (int rank = 0; rank < 3; rank++) {
+        story_cast(s, rank, rank, 3, false);
+        for (int i = 0; i < 3 * STEPS; i++) {
+            const double time = cost + (i % 3 == rank ? 0 : late);
+            tell_mpi(s, function, 1e4 * (i + 1) - time, time);
+        }
+    }
+    story_close(s);
+    json_t *loss = ledger_imbalance(s->read);
+    const double saving = 1e6 * json_number_value(json_object_get(loss, "value"));
+    json_decref(loss);
+    return saving;
+}
+
+static void imbalance_that_moves_shows_in_collectives(void **state) {
+    const double real = 2 * 6000 * STEPS;
+    assert_near(moving_imbalance_of(*state, "MPI_Allreduce", 6000, 30), real, 0.02 * real);
+}
+
+static void a_costly_collective_that_scatters_is_no_imbalance(void **state) {
+    assert_near(moving_imbalance_of(*state, "MPI_Alltoall", 2000, 4000), 0, 0);
+}
+
+static void a_root_that_leaves_at_once_is_no_imbalance(void **state) {
+    assert_near(moving_imbalance_of(*state, "MPI_Bcast", 6000, 30), 0, 0);
 }
 
 int main(void) {
@@ -357,8 +428,14 @@ int main(void) {
         STORY_TEST(functions_to_port_go_by_wall_time),
         STORY_TEST(an_untraced_gpu_gets_no_verdict),
         STORY_TEST(a_run_that_was_all_counted_gets_no_verdict),
+        STORY_TEST(a_window_that_never_opens_is_the_reason_for_no_verdict),
         STORY_TEST(imbalance_is_the_mean_wait_beyond_the_least),
         STORY_TEST(equal_time_in_mpi_is_no_imbalance),
+        STORY_TEST(imbalance_that_moves_shows_in_collectives),
+        STORY_TEST(a_costly_collective_that_scatters_is_no_imbalance),
+        STORY_TEST(a_root_that_leaves_at_once_is_no_imbalance),
+        STORY_TEST(an_interpreters_functions_are_one_loss_with_a_place),
+        STORY_TEST(work_that_is_queued_and_does_not_start_is_held_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
