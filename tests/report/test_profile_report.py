@@ -123,6 +123,11 @@ class ProfileReportTest(ProgramTest):
         lines = lines.replace("GPU-1", "GPU-0")
         self.assertIn("4.00 kJ, at 400 W", self.prose(map(json.loads, lines.splitlines())))
 
+    def test_prorated_energy_says_so(self):
+        used = item("energy", 9, {"phase": "steady"}, "cuda:0", "J", seconds=9, prorated=0.5)
+        self.assertIn("time that was left out", self.prose(run([*times(), used])))
+        self.assertNotIn("time that was left out", self.prose(faulty()))
+
     def test_forbidden_counters_are_explained(self):
         skipped = record("profile.counts", "they need privileges", "s")
         text = self.prose(run([*times(kernels=9.8), skipped]))
@@ -177,16 +182,19 @@ class ProfileReportTest(ProgramTest):
         )
 
     def test_copies_round_one_kernel_are_not_passed_over(self):
-        def once(copies):
+        def once(copies, launches=1):
             busy = [
                 item("busy", copies / 2, {"phase": phase}, "cuda:0", copies=copies / 2)
                 for phase in ("startup", "finish")
             ]
             params = {"direction": "to_device", "memory": "pageable"}
             copy = item("copy", copies, params, "cuda:0", site="main (a.cu:9)")
-            return self.prose(run([*times(0.1, 0.1), *busy, copy]))
+            kernel = item("kernel", 0.1, {"name": "k"}, "cuda:0", count=launches)
+            return self.prose(run([*times(0.1, 0.1), *busy, copy, kernel]))
 
         self.assertRegex(once(1), r"No one fault.* take 1\.00 s, .* 100 ms.*a\.cu:9.*pageable")
+        self.assertIn("Copies before", once(0.05))
+        self.assertNotIn("Copies before", once(0.05, launches=100))
         self.assertNotRegex(once(0.01), "No one fault|Copies before")
 
     def test_work_that_was_held_back_is_explained(self):
@@ -210,7 +218,9 @@ class ProfileReportTest(ProgramTest):
             item("kernel", 4, {"name": "ncclDevKernel"}, "cuda:0", count=4, communication=1),
         ]
         self.assertRegex(self.verdict(records), "^No one fault.*NCCL takes 40%")
-        self.assertRegex(self.prose(run(records)), "Steady state 10.0 s 100% 60% 40% .* 1.00 s NCCL")
+        self.assertRegex(
+            self.prose(run(records)), "Steady state 10.0 s 100% 60% 40% .* 1.00 s NCCL"
+        )
 
     def test_gpus_that_take_turns_are_not_healthy(self):
         def two_gpus(each):

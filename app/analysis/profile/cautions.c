@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Shares of the steady state, of its kernels' time, and of a roof. */
-static const double LEAST_HELD_BACK = 0.03, LEAST_COPIED = 0.5, OVER_ROOF = 1.005;
+static const double LEAST_HELD_BACK = 0.03, LEAST_COPIED = 0.25, OVER_ROOF = 1.005;
 
 #define CAUTION(weight, ...)                                                                       \
     LIST_ADD(view->memory, view->frame.findings,                                                   \
@@ -17,19 +17,27 @@ double copies_outside(profile_view *view) {
            view->ranks;
 }
 
+static bool runs_once(profile_view *view) {
+    const merged_list kernels = merged_named(&view->frame, "profile.kernel");
+    return merged_list_detail(kernels, "count") <= (double)kernels.count * view->ranks;
+}
+
+/* Sites and kinds of memory are of the whole run, so they are told only if that is much the same.
+ */
 static void note_copies_outside(profile_view *view) {
     const double copies = copies_outside(view), kernels = view->steady.parts[PART_KERNELS];
     const merged_list all = merged_named(&view->frame, "profile.copy");
-    if (all.count == 0 || !(copies > LEAST_COPIED * kernels && copies > 0.01 * view->wall))
+    if (all.count == 0 || copies <= (runs_once(view) ? LEAST_COPIED * kernels : view->steady.total))
         return;
-    const char *place = place_in_code(view->memory, all.items[0]->largest);
+    const bool are_most = copies > 2 * view->steady.parts[PART_COPIES];
+    const char *place = are_most ? place_in_code(view->memory, all.items[0]->largest) : "";
     CAUTION(TONE_DOUBTFUL,
             "Copies before and after the steady state take %s, and its kernels %s%s%s. If a real "
             "run is no longer than this one, do more on the GPU for each copy, or send the data in "
             "chunks on two streams so that copies and kernels overlap.%s",
             say_value(copies, "s").text, say_value(kernels, "s").text,
             *place ? ". Most copying is at " : "", place,
-            same_text(merged_param(all.items[0], "memory"), "pageable")
+            are_most && same_text(merged_param(all.items[0], "memory"), "pageable")
                 ? " The memory is pageable: small pinned buffers, used in turn, are faster."
                 : "");
 }

@@ -67,6 +67,7 @@ static void add_energy(profile_view *view) {
                    "For whole boards and processors, with whatever else ran on them.", columns, 0);
     const merged_list energies = merged_named(&view->frame, "profile.energy");
     phrase steady = {""};
+    bool prorated = false;
     for (size_t i = 0; i < energies.count; i++) {
         const metered used = sum_meters(view->memory, energies.items[i]);
         const saved_device *device = energies.items[i]->largest->device;
@@ -76,6 +77,7 @@ static void add_energy(profile_view *view) {
         sheet_text(table, say_key(phase).text);
         sheet_value(table, used.joules, "J");
         sheet_value(table, watts, "W");
+        prorated |= same_text(phase, "steady") && merged_detail(energies.items[i], "prorated") > 0;
         if (same_text(phase, "steady") && isfinite(watts))
             steady =
                 say_joined(steady.text, ", and ",
@@ -86,7 +88,10 @@ static void add_energy(profile_view *view) {
     }
     const char *missing = why_unmeasured(view, "profile.energy", view->uses_gpu);
     if (*steady.text)
-        add_fact(view, "Energy", text_format("The steady state takes %s.", steady.text).text);
+        add_fact(
+            view, "Energy",
+            pool_format(view->memory, "The steady state takes %s.%s", steady.text,
+                        prorated ? " That power is a mean over time that was left out too." : ""));
     else if (missing)
         add_fact(view, "Energy", pool_format(view->memory, "Not measured (%s).", missing));
 }

@@ -8,6 +8,9 @@
 /* NVML's counter steps about ten times a second. */
 static const double shortest_phase = 1e9;
 
+/* With less of a phase recorded, its power is partly that of other work. */
+static const double nearly_all = 0.95;
+
 static bool uses_meter(const book *b, const trace_device *card) {
     for (size_t i = 0; card && i < MAX_TRACED_DEVICES; i++)
         if (b->gpus[i].present &&
@@ -43,7 +46,8 @@ static void write_phase(page *p, uint8_t device, const meter_series *meter, phas
                           .value = recorded * series_sum(&meter->joules, start, end)};
     if (covered >= shortest_phase)
         page_put(p, device, &entry,
-                 DETAILS(NUMBER("seconds", seconds_of(covered)), NUMBER("ranks", ranks)));
+                 DETAILS(NUMBER("seconds", seconds_of(covered)), NUMBER("ranks", ranks),
+                         NUMBER("prorated", recorded < nearly_all ? recorded : 0)));
     else if (when == STEADY)
         page_skip(p, device, &entry, "the steady state was metered for under a second");
 }

@@ -63,6 +63,11 @@ class Faults(ProgramTest):
             told = {r["params"]["cause"] for r in named(with_fault(fault), "profile.loss")}
             self.assertEqual(told & FAULTS.keys(), {fault})
 
+    def test_no_work_is_held_back_on_a_card_that_is_not_shared(self):
+        for fault in FAULTS:
+            steady = only(with_fault(fault), "profile.time", phase="steady")
+            self.assertLess(steady["details"].get("held_back", 0), 0.03 * steady["value"], fault)
+
     def test_counts_are_exact(self):
         self.assertEqual(only(replay("launches"), "profile.kernel")["details"]["count"], 100 * 128)
         frames = only(replay("tiny_copies"), "profile.copy", direction="to_device", memory="pinned")

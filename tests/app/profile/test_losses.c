@@ -256,6 +256,19 @@ static void a_kernel_far_under_its_roof_could_reach_most_of_it(void **state) {
     assert_near(story_time(*state, "profile.call", "cuLaunchKernel"), 2 * STEPS, 1e-6);
 }
 
+static void energy_that_spans_a_reading_of_counters_is_marked(void **state) {
+    story *s = *state;
+    s->request.delay = 1e-6;
+    tell_call(s, CALL_LAUNCH, "cuLaunchKernel", 10, 2e6)->flags = FLAG_REPLAYED;
+    tell_kernel(s, "step", FULL_GRID, 1e6, 100);
+    tell_launch(s, "step", FULL_GRID, 2e6 + 20, 2e6 + 30, 2e6);
+    tell(s, EVENT_ENERGY, 0, 0, 4e6)->amount = 400;
+    story_close(s);
+    const char *detail = strstr(s->text, "\"prorated\":");
+    assert_non_null(detail);
+    assert_near(strtod(strchr(detail, ':') + 1, NULL), 0.5, 0.01);
+}
+
 static void unlike_launches_of_one_shape_keep_the_counted_rate(void **state) {
     tell_counted(*state, FULL_GRID, COUNT_FP64, 0.8 * 400e-6 * FP64_ROOF);
     tell_count(*state, COUNT_SECONDS, 400e-6);
@@ -418,6 +431,7 @@ int main(void) {
         STORY_TEST(host_code_is_named_by_its_samples),
         STORY_TEST(a_thread_that_sleeps_has_no_function_to_blame),
         STORY_TEST(a_kernel_far_under_its_roof_could_reach_most_of_it),
+        STORY_TEST(energy_that_spans_a_reading_of_counters_is_marked),
         STORY_TEST(unlike_launches_of_one_shape_keep_the_counted_rate),
         STORY_TEST(a_reading_slowed_by_cold_caches_is_not_scaled),
         STORY_TEST(a_kernel_near_any_roof_is_healthy),
