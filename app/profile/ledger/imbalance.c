@@ -54,7 +54,7 @@ json_t *ledger_imbalance(const results *merged) {
     for (size_t i = 0; i < merged->figures.count; i++)
         if (is_steady_time(merged->figures.items[i]))
             add_rank(&all, merged->figures.items[i]);
-    if (all.ranks < 2)
+    if (!all.slowest || all.ranks < 2)
         return NULL;
     const double mean = all.sum / all.ranks, moving = idle_for_late_peers(all.slowest);
     const double saved = mean - all.least + moving;
