@@ -3,6 +3,7 @@
 #include "scenes.h"
 
 #include <mpi.h>
+#include <setjmp.h>
 #include <signal.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -172,6 +173,35 @@ static void refused(void) {
     MPI_Comm_free(&lenient);
 }
 
+static jmp_buf safety;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): as MPI declares it */
+static void jump_out(MPI_Comm *comm, int *error, ...) {
+    (void)comm;
+    (void)error;
+    longjmp(safety, 1);
+}
+
+static __attribute__((noinline)) void barrier_from_deep(void) {
+    volatile char used[16384];
+    for (size_t i = 0; i < sizeof used; i++)
+        used[i] = 0;
+    MPI_Barrier(WORLD);
+}
+
+/* The call after the first jump is as deep in the stack, and that after the second is deeper. */
+static void jumps(void) {
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(jump_out, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    if (setjmp(safety) == 0)
+        MPI_Send(out, 1, MPI_DOUBLE, 99, 0, WORLD);
+    MPI_Barrier(WORLD);
+    if (setjmp(safety) == 0)
+        MPI_Send(out, 1, MPI_DOUBLE, 99, 0, WORLD);
+    barrier_from_deep();
+}
+
 /* Rank 1 starts its work only when rank 0 is known to be waiting. */
 static void imbalanced(void) {
     if (rank == 0) {
@@ -198,8 +228,9 @@ static void hangs(void) {
 __attribute__((visibility("default"))) int run(const char *name);
 
 int run(const char *name) {
-    static const scene scenes[] = {SCENE(everything), SCENE(newer), SCENE(refused),
-                                   SCENE(imbalanced), SCENE(hangs), {0}};
+    static const scene scenes[] = {
+        SCENE(everything), SCENE(newer), SCENE(refused), SCENE(jumps), SCENE(imbalanced),
+        SCENE(hangs),      {0}};
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(WORLD, &rank);
     other = 1 - rank;

@@ -123,6 +123,13 @@ class OwnMpi(MpiTest):
         self.watch(*mpirun(2), CALLS, "refused")
         self.assertEqual(self.calls(0)["Send"][::2], (2, 0))
 
+    def test_recording_goes_on_after_a_longjmp_out_of_a_call(self):
+        self.watch(*mpirun(1), CALLS, "jumps")
+        counts = self.counts(type=MPI)
+        self.assertEqual([counts[f"MPI_{name}"] for name in ("Send", "Barrier")], [2, 2])
+        (warning,) = self.warnings("mpi")
+        self.assertIn("longjmp", warning)
+
     def test_the_rank_that_waits_is_seen_to_and_where(self):
         self.watch(*mpirun(2), CALLS, "imbalanced")
         self.assert_marked(self.totals(process=self.process_of(0))["MPI_Sendrecv"].nanoseconds)

@@ -20,7 +20,11 @@ typedef struct mpi_function {
     volume_rule *rule;
 } mpi_function;
 
-static _Thread_local bool inside __attribute__((tls_model("initial-exec")));
+/* The call that the thread is in. */
+static _Thread_local struct {
+    const volatile uintptr_t *seal; /* in its frame; holds its own address, inverted */
+    bool begun;
+} inside __attribute__((tls_model("initial-exec")));
 
 static int forward(const route *way, const invocation *call) {
     const word *a = call->arguments;
@@ -52,7 +56,33 @@ static void tell_started(const mpi_function *function, const invocation *call) {
     }
 }
 
+static void leave(void) {
+    if (inside.begun)
+        hr_trace_mpi_end();
+    inside.seal = NULL;
+    inside.begun = false;
+}
+
+/* An error handler may leave a call by longjmp or an exception. Its frame is then below the next
+ * call's, or has been written over. */
+static bool is_nested(const volatile uintptr_t *here) {
+    static atomic_bool told;
+    const uintptr_t outer = (uintptr_t)inside.seal;
+    if (!outer)
+        return false;
+    if (outer > (uintptr_t)here && *inside.seal == ~outer)
+        return true;
+    leave();
+    if (!atomic_exchange(&told, true))
+        hr_trace_notice(NOTICE_WARNING,
+                        "An MPI call was left without returning, as by longjmp or an exception. "
+                        "Its time runs on to a later call, and so is too long.",
+                        0);
+    return false;
+}
+
 static int record(const mpi_function *function, const route *way, const invocation *call) {
+    const volatile uintptr_t *seal = inside.seal;
     const unsigned traits = function->traits;
     const mpi_volume none = {0, false};
     const mpi_volume volume = function->rule        ? function->rule(call)
@@ -60,15 +90,15 @@ static int record(const mpi_function *function, const route *way, const invocati
                                                     : none;
     if (traits & FREES_REQUEST)
         request_forget(call, 0);
-    const bool begun =
+    inside.begun =
         hr_trace_mpi_begin(function->name, traits & COLLECTIVE, traits & PERSISTS ? none : volume);
-    if (begun && traits & STARTS_MANY)
+    if (inside.begun && traits & STARTS_MANY)
         tell_started(function, call);
     const int result = forward(way, call);
     if (traits & INITIALISES)
         tell_rank();
-    if (begun)
-        hr_trace_mpi_end();
+    if (inside.seal == seal) /* or else another coroutine's call has ended this one */
+        leave();
     if (traits & PERSISTS && succeeded(function, call, result))
         request_remember(call, function->arguments - 1, volume);
     return result;
@@ -91,12 +121,12 @@ static __attribute__((noinline)) int intercept(const mpi_function *function, con
         way = way->next;
     if (!way && !(way = route_find(routes, symbol, caller)))
         return refuse();
-    if (inside || !way->recorded)
+    volatile uintptr_t seal;
+    if (!way->recorded || is_nested(&seal))
         return forward(way, call);
-    inside = true;
-    const int result = record(function, way, call);
-    inside = false;
-    return result;
+    seal = ~(uintptr_t)&seal;
+    inside.seal = &seal;
+    return record(function, way, call); /* NOLINT(clang-analyzer-core.StackAddressEscape) */
 }
 
 /* clang-format off */
