@@ -9,9 +9,11 @@
 #include "profile/timeline.h"
 #include "report/report.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* How long the first rank waits for the others, so that it can say if they never come. */
@@ -116,10 +118,25 @@ static outcome check_request(profiling *p) {
     return limits_load(options_text(p->given, "roofs"), &p->limits);
 }
 
+/* Opening it now would end the input of a pipe's reader. */
+static outcome check_writable(const char *path, pool *memory) {
+    struct stat status;
+    const char *slash = strrchr(path, '/');
+    const char *folder = pool_format(memory, "%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
+    const bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        errno = EISDIR;
+    else if (access(exists ? path : folder, W_OK) == 0)
+        return OUTCOME_OK;
+    return FAIL(OUTCOME_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
 static outcome record_command(profiling *p) {
     const char *folder = options_text(p->given, "out");
     const observer listener = {&p->names, p, on_begin, on_event, on_process_ended};
     TRY(parts_join(folder ? folder : "headroom-profile", &p->parts));
+    if (p->json_path)
+        TRY(check_writable(p->json_path, &p->parts.memory));
     TRY(ledger_create(&p->request, &p->names, p->limits, &p->books));
     return watch_command(&p->request, &listener, &p->result);
 }

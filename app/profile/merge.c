@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static outcome write_line(FILE *out, json_t *line) {
     const bool written = line && json_dumpf(line, out, JSON_COMPACT) == 0 && fputc('\n', out) >= 0;
@@ -58,6 +59,10 @@ static outcome join_results(parts *all, uint64_t dropped, output_file *file) {
 }
 
 static outcome copy_results(const char *from, const char *to, output_file *file) {
+    struct stat source, target;
+    if (stat(from, &source) == 0 && stat(to, &target) == 0 && source.st_dev == target.st_dev &&
+        source.st_ino == target.st_ino)
+        return OUTCOME_OK;
     TRY(move_aside(to, ""));
     TRY(output_open(to, file));
     TRY(append_file(file->stream, from));
@@ -91,7 +96,9 @@ static outcome merge(parts *all, const char *copy, results *merged, output_file 
     parts_remove(all);
     TRY(results_read_path(merged, path));
     TRY(add_imbalance(path, merged));
-    return copy ? copy_results(path, copy, file) : OUTCOME_OK;
+    if (copy && copy_results(path, copy, file) != OUTCOME_OK)
+        print_warning("%s", failure_message());
+    return OUTCOME_OK;
 }
 
 outcome merge_parts(parts *all, const char *copy, results *merged) {

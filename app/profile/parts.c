@@ -13,6 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define RESULTS_PATTERN "rank+([0-9]).jsonl?(.1)"
+
+enum { LONGEST_LAUNCH_SECONDS = 30 };
+
 uint32_t launch_key(void) {
     static const char *const variables[] = {
         "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
@@ -68,8 +72,17 @@ static bool make_marker(const char *path) {
     return file >= 0 && close(file) == 0;
 }
 
+/* Whether some rank had finished long before this one began. Both times are the file server's. */
+static bool is_stale(parts *all, const char *marker) {
+    path_list finished = {0};
+    struct stat theirs, ours;
+    return find(all, all->path, RESULTS_PATTERN, &finished) > 0 &&
+           stat(finished.items[0], &theirs) == 0 && stat(marker, &ours) == 0 &&
+           ours.st_mtime - theirs.st_mtime > LONGEST_LAUNCH_SECONDS;
+}
+
 /* Runs that the key cannot tell apart take successive numbers: an earlier run's folder already
- * has this rank in it, whether or not that rank finished. */
+ * has this rank in it, whether or not that rank finished, or else is stale. */
 static outcome claim(parts *all) {
     const uint32_t key = all->expected > 1 ? launch_key() : (uint32_t)getpid();
     const phrase stem = text_format("parts-%08x-", key);
@@ -81,9 +94,11 @@ static outcome claim(parts *all) {
         all->path = parts_output(all, text_format("%s%lu", stem.text, number).text);
         if (mkdir(all->path, 0777) != 0 && errno != EEXIST)
             break;
-        if (make_marker(own_file(all, "began")))
+        const char *marker = own_file(all, "began");
+        const bool first = make_marker(marker);
+        if (first && !is_stale(all, marker))
             return OUTCOME_OK;
-        if (errno != EEXIST)
+        if (!first && errno != EEXIST)
             break;
     }
     all->path = NULL;
@@ -175,8 +190,6 @@ outcome parts_submit(parts *all, const char *lines, size_t bytes) {
     TRY(output_commit(&file));
     return made;
 }
-
-#define RESULTS_PATTERN "rank+([0-9]).jsonl?(.1)"
 
 /* Renaming the folder succeeds for one launcher only. */
 static parts_state take(parts *all) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 from harness import HEADROOM, ProgramTest, mpirun, named, parse_lines
@@ -54,6 +55,8 @@ class Folder(ProgramTest):
             (["--delay", "-1", "--", "touch", "ran"], 2, "--delay"),
             (["--duration", "0", "--", "touch", "ran"], 2, "--duration"),
             (["--json", "-", "--", "touch", "ran"], 2, "the program's"),
+            (["--json", "absent/copy", "--", "touch", "ran"], 1, "absent/copy: No such"),
+            (["--json", ".", "--", "touch", "ran"], 1, "Is a directory"),
             (["--roofs", "absent", "--", "touch", "ran"], 2, "absent"),
             (["--out", "text/inside", "--", "touch", "ran"], 1, "text/inside"),
         ]:
@@ -81,6 +84,21 @@ class Folder(ProgramTest):
         self.assertEqual(self.last_words(), [(0, "second")])
         kept = self.folder / "headroom-profile" / "results.jsonl.1"
         self.assertEqual(parse_lines(kept.read_text()), first)
+
+    def test_the_copy_never_costs_the_report(self):
+        for copy, message in [("headroom-profile/results.jsonl", ""), ("/dev/full", "No space")]:
+            errors = self.headroom("profile", "--json", copy, "--", "true").stderr
+            self.assert_whole(1, errors)
+            self.assertIn(message, errors)
+            shutil.rmtree(self.folder / "headroom-profile")
+
+    def test_a_rank_that_never_began_an_earlier_run_does_not_complete_it(self):
+        self.headroom("profile", "--", "false", "old", status=1, env=as_rank(0, 2))
+        (part,) = self.folder.glob("headroom-profile/parts-*/rank0.jsonl")
+        os.utime(part, (part.stat().st_mtime - 60,) * 2)
+        for rank in [1, 0]:
+            self.headroom("profile", "--", "false", "new", status=1, env=as_rank(rank, 2))
+        self.assertEqual(self.last_words(), [(0, "new"), (1, "new")])
 
     def test_a_folder_for_each_rank(self):
         for rank in range(2):
