@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { LEAST_SHARE = 2 << 20, CORRELATION_BITS = 20, MEMORY_TYPES = MEMORY_MANAGED + 1 };
+enum { SPARE_PROCESSES = 4096 };
 
 typedef struct memory_level {
     uint64_t bytes;
@@ -16,6 +17,8 @@ typedef struct memory_level {
 
 /* What is needed of a process that uses a GPU, until it ends. */
 typedef struct running {
+    uint32_t number;
+    struct running *next;
     memory_level levels[MEMORY_TYPES][MAX_TRACED_DEVICES];
     uint8_t queued[]; /* with --range, by a correlation's low bits: its high bits, plus one */
 } running;
@@ -25,8 +28,9 @@ struct timeline {
     output_file file;
     const watch_request *request;
     int64_t start, first, last;
-    int32_t job_ranks;
-    LIST_OF(running *) running; /* by number */
+    int32_t job_ranks, ranks_here;
+    running *running;
+    size_t process_room;
 };
 
 outcome timeline_create(const char *path, const watch_request *request, const name_table *names,
@@ -47,11 +51,18 @@ outcome timeline_create(const char *path, const watch_request *request, const na
     return result;
 }
 
+static void forget(running **place) {
+    running *own = *place;
+    *place = own->next;
+    free(own);
+}
+
 void timeline_destroy(timeline *line) {
     if (!line)
         return;
-    for (size_t i = 0; i < line->running.count; i++)
-        free(line->running.items[i]);
+    while (line->running)
+        forget(&line->running);
+    free(line->content.processes.items);
     output_discard(&line->file);
     excerpt_destroy(&line->content.kept);
     pool_destroy(&line->content.memory);
@@ -74,18 +85,20 @@ void timeline_begin(void *state, int64_t start) {
         request->duration > 0 ? after(start, request->delay + request->duration) : INT64_MAX;
 }
 
-static void make_room(timeline *line, uint32_t number) {
-    while (line->running.count <= number) {
-        LIST_ADD(&line->content.memory, line->running, NULL);
-        LIST_ADD(&line->content.memory, line->content.processes, (timeline_process){.rank = -1});
-    }
+/* Where it is in the list, or would be. */
+static running **place_of(timeline *line, const watched_process *process) {
+    running **place = &line->running;
+    while (*place && (*place)->number != process->number)
+        place = &(*place)->next;
+    return place;
 }
 
 /* NULL when out of memory. */
 static running *running_of(timeline *line, const watched_process *process) {
-    running **own = &line->running.items[process->number];
-    if (!*own)
-        *own = calloc(1, sizeof **own + (line->request->range ? 1U << CORRELATION_BITS : 0));
+    running **own = place_of(line, process);
+    const size_t marks = line->request->range ? 1U << CORRELATION_BITS : 0;
+    if (!*own && (*own = calloc(1, sizeof **own + marks)))
+        (*own)->number = process->number;
     return *own;
 }
 
@@ -107,7 +120,7 @@ static void offer(timeline *line, const watched_process *process, const trace_ev
 /* A level is offered once it is known how long it lasted, so that lasting ones are kept. */
 static void close_level(timeline *line, const watched_process *process, size_t type, size_t device,
                         int64_t now) {
-    memory_level *level = &line->running.items[process->number]->levels[type][device];
+    memory_level *level = &(*place_of(line, process))->levels[type][device];
     now = now > level->since ? now : level->since;
     if (level->since)
         offer(line, process,
@@ -147,7 +160,6 @@ static bool is_in_range(timeline *line, const watched_process *process, const tr
 
 void timeline_event(void *state, const watched_process *process, const trace_event *event) {
     timeline *line = state;
-    make_room(line, process->number);
     switch (event->kind) {
     case EVENT_CALL:
     case EVENT_KERNEL:
@@ -171,30 +183,45 @@ void timeline_event(void *state, const watched_process *process, const trace_eve
     }
 }
 
+/* There is never room for more than about twice as many processes as kept events. */
+static void note_process(timeline *line, const watched_process *process) {
+    timeline_content *content = &line->content;
+    if (content->processes.count == line->process_room) {
+        timeline_prune_processes(content);
+        const size_t room = 2 * content->processes.count + SPARE_PROCESSES;
+        timeline_process *moved = realloc(content->processes.items, room * sizeof *moved);
+        if (!moved)
+            return;
+        content->processes.items = moved;
+        line->process_room = room;
+    }
+    content->processes.items[content->processes.count++] =
+        (timeline_process){process->number, process->pid, process->rank, process->program, false};
+}
+
+static void note_rank(timeline *line, const watched_process *process) {
+    static const char ranks = 0;
+    pool *memory = &line->content.memory;
+    void **seen = POOL_SLOT(memory, &ranks, pool_intern(memory, &process->rank, sizeof(int32_t)));
+    line->ranks_here += !*seen && process->rank >= 0;
+    *seen = line;
+    line->job_ranks = process->ranks > line->job_ranks ? process->ranks : line->job_ranks;
+}
+
 void timeline_process_ended(void *state, const watched_process *process) {
     timeline *line = state;
-    make_room(line, process->number);
-    line->content.processes.items[process->number] =
-        (timeline_process){process->pid, process->rank, process->program};
-    line->job_ranks = process->ranks > line->job_ranks ? process->ranks : line->job_ranks;
-    running **own = &line->running.items[process->number];
+    running **own = place_of(line, process);
     for (size_t i = 0; *own && i < (size_t)MEMORY_TYPES * MAX_TRACED_DEVICES; i++)
         close_level(line, process, i % MEMORY_TYPES, i / MEMORY_TYPES, process->end);
-    free(*own);
-    *own = NULL;
+    if (*own)
+        forget(own);
+    note_rank(line, process);
+    note_process(line, process);
 }
 
 /* Other launchers have the job's other ranks, and the joined file has the same size. */
-static uint64_t share_of_file(timeline *line) {
-    static const char ranks = 0;
-    pool *memory = &line->content.memory;
-    uint64_t here = 0;
-    for (size_t i = 0; i < line->content.processes.count; i++) {
-        const int32_t rank = line->content.processes.items[i].rank;
-        void **seen = POOL_SLOT(memory, &ranks, pool_intern(memory, &rank, sizeof rank));
-        here += !*seen && rank >= 0;
-        *seen = line;
-    }
+static uint64_t share_of_file(const timeline *line) {
+    const uint64_t here = (uint64_t)line->ranks_here;
     const uint64_t whole = line->content.kept.budget;
     const uint64_t share = line->job_ranks > 0 ? whole * here / (uint64_t)line->job_ranks : whole;
     return share > LEAST_SHARE ? share : LEAST_SHARE;

@@ -119,8 +119,41 @@ static void put_title(writer *to, uint32_t track, const char *kind, const char *
     put(to, ",\"args\":{\"name\":%s}}", quoted_text(&to->content->memory, title));
 }
 
+static int by_number(const void *a, const void *b) {
+    return ORDER(((const timeline_process *)a)->number, ((const timeline_process *)b)->number);
+}
+
+static timeline_process *find_process(const timeline_content *content, uint32_t number) {
+    return content->processes.count
+               ? bsearch(&(timeline_process){.number = number}, content->processes.items,
+                         content->processes.count, sizeof(timeline_process), by_number)
+               : NULL;
+}
+
+void timeline_prune_processes(timeline_content *content) {
+    timeline_process *all = content->processes.items;
+    const size_t before = content->processes.count;
+    if (before == 0)
+        return;
+    qsort(all, before, sizeof *all, by_number);
+    for (size_t i = 0; i < content->kept.count; i++) {
+        timeline_process *owner = find_process(content, content->kept.items[i].process);
+        if (owner)
+            owner->shown = true;
+    }
+    content->processes.count = 0;
+    for (size_t i = 0; i < before; i++) {
+        const bool shown = all[i].shown;
+        all[i].shown = false;
+        if (shown)
+            all[content->processes.count++] = all[i];
+    }
+}
+
 static void open_process(writer *to, uint32_t number) {
-    const timeline_process *process = &to->content->processes.items[number];
+    static const timeline_process unknown = {.rank = -1};
+    const timeline_process *process = find_process(to->content, number);
+    process = process ? process : &unknown;
     const char *program = names_text(to->content->names, process->program);
     const phrase rank = process->rank >= 0 ? text_format("rank %d: ", process->rank) : (phrase){""};
     to->pid++;
@@ -321,6 +354,7 @@ static void put_stretches(writer *to) {
 void timeline_write(timeline_content *content, FILE *out) {
     excerpt *kept = &content->kept;
     writer to = {.content = content, .out = out};
+    timeline_prune_processes(content);
     qsort(kept->items, kept->count, sizeof *kept->items, by_track_and_time);
     put(&to, TIMELINE_OPENING "%" PRId64 TIMELINE_AFTER_ORIGIN, content->origin);
     if (kept->dropped > 0)

@@ -16,8 +16,10 @@
 #define EVENT_TIME ",\"ts\":"
 
 typedef struct timeline_process {
+    uint32_t number;
     int32_t pid, rank;
     uint32_t program;
+    bool shown; /* while those with no kept event are being found */
 } timeline_process;
 
 /* Among the kept events, an allocation stands for a level: `memory.bytes` were in use from its
@@ -27,12 +29,18 @@ typedef struct timeline_content {
     const name_table *names;
     int64_t origin;
     pool memory;
-    LIST_OF(timeline_process) processes; /* by number */
-    const char **quoted;                 /* MAX_NAMES + 2 of them, each NULL until it is needed */
+    struct {
+        timeline_process *items; /* those that have ended, less some with no kept event */
+        size_t count;
+    } processes;
+    const char **quoted; /* MAX_NAMES + 2 of them, each NULL until it is needed */
 } timeline_content;
 
 /* A name as a JSON string, cut short if it is long. */
 const char *timeline_quoted(timeline_content *content, uint32_t name);
+
+/* Forgets the processes that have no kept event, and sorts the rest by number. */
+void timeline_prune_processes(timeline_content *content);
 
 /* Sorts the events. Those that find no place within TIMELINE_BYTES count as dropped. */
 void timeline_write(timeline_content *content, FILE *out);

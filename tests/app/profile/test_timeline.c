@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <jansson.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -244,6 +245,36 @@ static void an_excerpt_spans_the_run(void **state) {
     excerpt_destroy(&kept);
 }
 
+static size_t heap_bytes(void) {
+#if __GLIBC_PREREQ(2, 33)
+    const struct mallinfo2 heap = mallinfo2();
+#else
+    const struct mallinfo heap = mallinfo();
+#endif
+    return (size_t)heap.uordblks + (size_t)heap.hblkhd;
+}
+
+static void processes_with_nothing_to_show_are_forgotten(void **state) {
+    (void)state;
+    enum { COUNT = 1000000, EVERY = 100000 };
+    rig r = {.process = {.rank = -1}};
+    begin(&r, START);
+    const size_t before = heap_bytes();
+    for (int32_t i = COUNT; i > 0; i--) {
+        r.process.number = (uint32_t)(r.process.pid = i);
+        if (i % EVERY == 0)
+            send(&r, "work", 1, 2, (trace_event){.kind = EVENT_SPAN});
+        timeline_process_ended(r.line, &r.process);
+    }
+    assert_true(heap_bytes() < before + COUNT);
+    assert_ok(timeline_finish(r.line, &r.dropped));
+    const json_t *events = load(&r);
+    for (size_t i = 0; i < COUNT / EVERY; i++)
+        assert_string_equal(text(args(named(events, "process_name", i)), "name"),
+                            text_format("solver (pid %zu)", (i + 1) * EVERY).text);
+    end(&r);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_launch_leads_to_its_kernel),
@@ -252,6 +283,7 @@ int main(void) {
         cmocka_unit_test(only_the_requested_window_is_shown),
         cmocka_unit_test(joined_parts_keep_apart_and_in_time),
         cmocka_unit_test(one_rank_of_many_writes_its_share),
+        cmocka_unit_test(processes_with_nothing_to_show_are_forgotten),
         cmocka_unit_test(an_excerpt_spans_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
