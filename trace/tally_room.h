@@ -12,6 +12,9 @@
 
 /* ---- Ticks: of the CPU's counter, or else nanoseconds ---- */
 
+/* Low enough that a stopwatch's sums cannot overflow. */
+#define MOST_TICKS (INT64_C(1) << 60)
+
 static inline int64_t read_ticks(bool by_counter) {
 #if defined(__x86_64__)
     if (by_counter)
@@ -104,9 +107,13 @@ static inline int64_t clamp_ticks(const tally_clock *clock, int64_t now) {
 
 /* A clock that stands still while nothing is recorded. Slots keep time by it, so a range that
  * crosses an edge of --delay, --duration or --range is cut there exactly. */
+static inline int64_t windowed_ticks(const tally_clock *clock, int64_t window, int64_t now) {
+    const int64_t within = clamp_ticks(clock, now);
+    return clock->by_range ? stopwatch_reading(window, within) : within;
+}
+
 static inline int64_t recorded_ticks(const tally_room *room, int64_t now) {
-    const int64_t within = clamp_ticks(&room->clock, now);
-    return room->clock.by_range ? stopwatch_reading(PEEK(room->window), within) : within;
+    return windowed_ticks(&room->clock, PEEK(room->window), now);
 }
 
 #endif

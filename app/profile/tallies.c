@@ -8,6 +8,18 @@
 
 enum { READ_EVERY_NANOSECONDS = 20000000 };
 
+static bool is_tick(int64_t ticks) {
+    return ticks >= 0 && ticks <= MOST_TICKS;
+}
+
+static bool is_stopwatch(int64_t watch) {
+    return watch >= -2 * MOST_TICKS && watch <= 2 * MOST_TICKS;
+}
+
+static bool is_set(const void *flag) {
+    return *(const volatile unsigned char *)flag != 0;
+}
+
 typedef struct slot_reading {
     uint64_t count;
     int64_t ticks;
@@ -23,16 +35,29 @@ typedef struct visit {
     instant now;
 } visit;
 
+static bool has_room(const spool_file *file) {
+    const tally_room *room = (const tally_room *)file->tallies;
+    const bool ready = file->tally_bytes >= sizeof *room && is_set(&room->ready);
+    atomic_thread_fence(memory_order_acquire);
+    return ready;
+}
+
+/* False if the room's clock makes no sense. */
 static bool begin_visit(const spool_file *file, int64_t now, visit *look) {
     const tally_room *room = (const tally_room *)file->tallies;
-    if (file->tally_bytes < sizeof *room || !room->ready)
+    const tally_clock clock = {is_set(&room->clock.by_counter), is_set(&room->clock.by_range),
+                               room->clock.from, room->clock.until, room->clock.origin};
+    if (!is_tick(clock.from) || clock.until < clock.from || !is_tick(clock.origin.ticks) ||
+        !is_tick(clock.origin.nanoseconds))
         return false;
     const uint32_t claimed = room->slot_count, bytes = file->tally_bytes;
     const size_t backed = (bytes - sizeof *room) / sizeof(tally_slot);
-    *look = (visit){.room = room, .clock = room->clock};
+    *look = (visit){.room = room, .clock = clock};
     look->slot_count = claimed <= backed && claimed <= MAX_TALLY_SLOTS ? claimed : 0;
     const instant present = read_instant(look->clock.by_counter);
     look->tick = tick_length(look->clock.origin, present);
+    if (!(look->tick > 1e-3 && look->tick < 1e3))
+        return false;
     const double ago = (double)(present.nanoseconds - now) / look->tick;
     look->now = (instant){present.ticks - llround(ago), now};
     return true;
@@ -48,11 +73,16 @@ static void make_room(tally_reader *reader, uint32_t count) {
     reader->capacity = count;
 }
 
-static slot_reading read_slot(const visit *look, const tally_slot *slot) {
-    const int64_t since = slot->since, watch = slot->watch;
+/* The program could have written anything over its slots, so this may give false. */
+static bool read_slot(const visit *look, const tally_slot *slot, slot_reading *found) {
+    const int64_t since = slot->since, watch = slot->watch, window = look->room->window;
+    if (!is_tick(since) || !is_stopwatch(watch) || !is_stopwatch(window))
+        return false;
     const int64_t now = look->now.ticks > since ? look->now.ticks : since;
-    return (slot_reading){slot->count, stopwatch_reading(watch, recorded_ticks(look->room, now)),
-                          slot->bytes, slot->operations};
+    *found = (slot_reading){slot->count,
+                            stopwatch_reading(watch, windowed_ticks(&look->clock, window, now)),
+                            slot->bytes, slot->operations};
+    return (double)found->ticks * look->tick < (double)MOST_TICKS;
 }
 
 static trace_event event_of(const tally_slot *slot, event_kind kind, int64_t start, int64_t end) {
@@ -68,7 +98,6 @@ static trace_event event_of(const tally_slot *slot, event_kind kind, int64_t sta
                          .arithmetic = slot->arithmetic};
 }
 
-/* The program could have written anything over its slots. */
 static bool makes_sense(const trace_event *event) {
     return event->type <= SPAN_MPI && event->name != 0 && event->arithmetic < COUNT_KINDS &&
            isfinite(event->tally.bytes) && event->tally.bytes >= 0 &&
@@ -76,14 +105,16 @@ static bool makes_sense(const trace_event *event) {
 }
 
 static int64_t nanoseconds_at(const visit *look, int64_t ticks) {
-    return look->now.nanoseconds -
-           llround((double)(look->now.ticks - clamp_ticks(&look->clock, ticks)) * look->tick);
+    const double ago = (double)(look->now.ticks - clamp_ticks(&look->clock, ticks));
+    return look->now.nanoseconds - llround(fmin(fmax(ago * look->tick, 0), (double)MOST_TICKS));
 }
 
 /* Gives whether the slot is up to date. */
 static bool deliver_growth(tally_reader *reader, const visit *look, uint32_t index) {
     const tally_slot *slot = &look->room->slots[index];
-    slot_reading *before = &reader->delivered[index], now = read_slot(look, slot);
+    slot_reading *before = &reader->delivered[index], now;
+    if (!read_slot(look, slot, &now))
+        return false;
     now.ticks = now.ticks > before->ticks ? now.ticks : before->ticks;
     if (now.count == before->count && now.ticks == before->ticks && now.bytes == before->bytes &&
         now.operations == before->operations)
@@ -115,7 +146,8 @@ static uint32_t deliver_all(tally_reader *reader, const visit *look) {
 
 void tallies_read(tally_reader *reader, int64_t now) {
     visit look;
-    if (now - reader->last_read >= READ_EVERY_NANOSECONDS && begin_visit(reader->file, now, &look))
+    if (now - reader->last_read >= READ_EVERY_NANOSECONDS && has_room(reader->file) &&
+        begin_visit(reader->file, now, &look))
         deliver_all(reader, &look);
 }
 
@@ -132,7 +164,8 @@ static void deliver_open_span(const tally_reader *reader, const visit *look,
 tally_losses tallies_finish(tally_reader *reader, int64_t end) {
     tally_losses lost = {0};
     visit look;
-    if (begin_visit(reader->file, end, &look)) {
+    lost.slots = has_room(reader->file);
+    if (lost.slots && begin_visit(reader->file, end, &look)) {
         const int64_t untimed = look.room->untimed;
         lost = (tally_losses){.spans = look.room->unspanned,
                               .untimed = untimed > 0 ? (uint64_t)untimed : 0,
@@ -140,7 +173,8 @@ tally_losses tallies_finish(tally_reader *reader, int64_t end) {
         for (uint32_t i = 0; i < look.slot_count; i++) {
             const tally_slot *slot = &look.room->slots[i];
             lost.spans += slot->unspanned;
-            if (stopwatch_runs(slot->watch) && i < reader->capacity && reader->delivered[i].ticks)
+            if (stopwatch_runs(slot->watch) && is_tick(slot->since) && i < reader->capacity &&
+                reader->delivered[i].ticks)
                 deliver_open_span(reader, &look, slot);
         }
     }

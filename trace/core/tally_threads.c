@@ -56,7 +56,8 @@ static bool counter_is_sound(void) {
 /* Edges that are given in nanoseconds are kept by the clock that counts those. */
 static tally_clock choose_clock(void) {
     const bool timed = trace_session->from > trace_now() || trace_session->until != INT64_MAX;
-    const bool by_counter = !timed && counter_is_sound();
+    const bool by_counter =
+        !timed && counter_is_sound() && (uint64_t)read_ticks(true) < MOST_TICKS / 2;
     return (tally_clock){.by_counter = by_counter,
                          .by_range = trace_window_range() != NULL,
                          .from = timed ? trace_session->from : 0,
