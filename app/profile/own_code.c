@@ -29,6 +29,10 @@ bool is_openmp_file(const char *path) {
     return MATCHES(basename(path), names);
 }
 
+bool is_profiler_file(const char *path) {
+    return strcmp(basename(path), "libheadroom_trace.so") == 0;
+}
+
 bool is_system_file(const char *path) {
     static const char *const names[] = {"\\[vdso]", "ld-*.so*", "lib@(c|dl|rt|pthread)[-.]*"};
     return MATCHES(basename(path), names);

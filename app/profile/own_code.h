@@ -8,6 +8,7 @@
 /* By the path of a program or library. */
 bool is_library_file(const char *path);
 bool is_openmp_file(const char *path);
+bool is_profiler_file(const char *path);
 bool is_system_file(const char *path);
 
 /* Within the user's files: templates and static libraries. Either argument may be NULL. */

@@ -157,6 +157,9 @@ static void name_sample(symbols *known, const walk *found, trace_event *event) {
     const char *function =
         place ? place_function(&known->places, place) : "(code in no known file)";
     const bool waiting = found->waiting;
+    /* Regions are too short to set the thread's state. */
+    if (place && event->type == IN_PROGRAM && is_profiler_file(place->file->name))
+        event->type = IN_PROFILER;
     event->name = number(known, waiting ? OPENMP_WAITING : function);
     event->sample.module = number(known, place ? place->file->name : NULL);
     event->sample.owner = number(known, found->own && !waiting ? found->own->function : NULL);

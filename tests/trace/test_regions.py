@@ -11,6 +11,7 @@ from traced import ON_HOST, REGION, STREAM_REGION, Total, TracedTest, program
 REGIONS = program("regions")
 FILL_BYTES = 32 << 20
 COUNT_KEYS = re.findall(r'X\(COUNT_\w+, "(\w+)"', (SOURCE / "trace" / "counts.h").read_text())
+IN_PROFILER = 3
 
 
 class RegionTest(TracedTest):
@@ -54,6 +55,11 @@ class OnTheHost(RegionTest):
         self.assertEqual(nap["range"], "step")
         for edge, early, late in [("start", "before", "first"), ("end", "last", "after")]:
             self.assertTrue(self.marks[early][0] - 5000 < nap[edge] < self.marks[late][0] + 5000)
+
+    def test_the_cost_of_regions_is_the_profilers_and_not_the_programs(self):
+        self.watch(REGIONS, "nested")
+        ours = [s for s in self.seen["sample"] if s["module"] == "libheadroom_trace.so"]
+        self.assertEqual({sample["type"] for sample in ours}, {IN_PROFILER})
 
     def test_without_a_profiler_nothing_happens(self):
         for scene in ["nested", "stray_end", "too_deep", "on_stream"]:
