@@ -74,7 +74,7 @@ counters *counters_open(void) {
     return NULL;
 }
 
-static void let_go(counters *reader) {
+void counters_rest(counters *reader) {
     CUpti_RangeProfiler_Disable_Params end = {.structSize =
                                                   CUpti_RangeProfiler_Disable_Params_STRUCT_SIZE,
                                               .pRangeProfilerObject = reader->profiler};
@@ -86,7 +86,7 @@ static void let_go(counters *reader) {
 void counters_close(counters *reader) {
     if (!reader)
         return;
-    let_go(reader);
+    counters_rest(reader);
     metrics_release(&reader->all);
     metrics_release(&reader->in_place);
     free(reader->data);
@@ -152,11 +152,11 @@ static bool start(const counters *reader) {
 static bool begin(counters *reader, metric_set *metrics) {
     /* Given another schedule, a profiler keeps its old passes and no longer restores memory. */
     if (reader->metrics != metrics)
-        let_go(reader);
+        counters_rest(reader);
     reader->metrics = metrics;
     if (take_hold(reader) && clear_data(reader) && start(reader))
         return true;
-    let_go(reader);
+    counters_rest(reader);
     return false;
 }
 
@@ -217,7 +217,7 @@ bool counters_end(counters *reader, kernel_counts *sum) {
     if (read)
         *sum = metrics_to_counts(reader->metrics, sums);
     else
-        let_go(reader);
+        counters_rest(reader);
     return read;
 }
 
@@ -226,6 +226,10 @@ bool counters_end(counters *reader, kernel_counts *sum) {
 counters *counters_open(void) {
     cupti_fail("they need CUDA 12.6, and this Headroom was built with an older one");
     return NULL;
+}
+
+void counters_rest(counters *reader) {
+    (void)reader;
 }
 
 void counters_close(counters *reader) {

@@ -13,8 +13,9 @@ typedef struct counters counters;
 enum { MAX_COUNTED_KERNELS = 32 };
 
 /* For the calling thread's current context. NULL if counters cannot be had. From the first reading
- * until it is closed, no other process can read that GPU's counters. */
+ * until it rests or is closed, no other process can read that GPU's counters. */
 counters *counters_open(void);
+void counters_rest(counters *reader);
 void counters_close(counters *reader);
 
 /* `sum` is over the kernels launched between the two, at most MAX_COUNTED_KERNELS. */

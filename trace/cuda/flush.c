@@ -47,6 +47,8 @@ static void *flush_often(void *unused) {
 /* The process may be ending in a signal handler that interrupted CUPTI. So the other thread
  * flushes, and this one waits only so long. */
 void flush_all(void) {
+    while (sem_trywait(&flusher.done) == 0) /* late answers to earlier askings */
+        continue;
     if (getpid() == flusher.process && sem_post(&flusher.asked) == 0)
         wait_on(&flusher.done, INT64_C(30) * FLUSH_PERIOD_NS);
 }

@@ -66,7 +66,8 @@ void sites_send(const trace_event *call, uint64_t subject);
 uint64_t fingerprint_of(uint64_t address, uint64_t bytes);
 
 /* With --counters, these two bracket every call that gives the GPU work. `launch` is NULL but for a
- * kernel that may be counted. The second gives whether the counters were on. */
+ * kernel that may be counted. The second gives whether the call's time was spent on the counters.
+ */
 void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch);
 bool replay_after(const CUpti_CallbackData *call, bool launched);
 

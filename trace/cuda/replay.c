@@ -23,7 +23,7 @@ static _Atomic int contexts;
 
 static _Thread_local struct {
     struct reader *reader; /* NULL unless this launch is counted */
-    uint32_t kernel;
+    uint32_t device, kernel;
     kernel_launch launch;
     shape *shape;
     turn turn;
@@ -34,8 +34,11 @@ static bool communicates(const char *symbol) {
     return strstr(symbol, "nccl") || strstr(symbol, "nvshmem");
 }
 
-static turn take_turn(const char *symbol, const kernel_launch *launch) {
-    if (!launch || !symbol || failures >= MAX_FAILURES || communicates(symbol))
+static turn take_turn(const CUpti_CallbackData *call, const kernel_launch *launch) {
+    const char *symbol = launch ? call->symbolName : NULL;
+    if (!symbol || failures >= MAX_FAILURES || communicates(symbol) ||
+        cupti.GetDeviceId(call->context, &current.device) != CUPTI_SUCCESS ||
+        current.device >= MAX_TRACED_DEVICES)
         return TURN_NONE;
     uint64_t sizes = 0;
     for (int axis = 0; axis < 3; axis++)
@@ -43,7 +46,7 @@ static turn take_turn(const char *symbol, const kernel_launch *launch) {
     current.kernel = hr_trace_name(symbol, 0);
     current.launch = *launch;
     pthread_mutex_lock(&choosing);
-    const turn taken = turns_take(current.kernel, sizes, &current.shape);
+    const turn taken = turns_take(current.device, current.kernel, sizes, &current.shape);
     pthread_mutex_unlock(&choosing);
     return taken;
 }
@@ -54,10 +57,7 @@ static void give_up(int weight) {
 }
 
 static struct reader *reader_for(CUcontext context) {
-    uint32_t device = 0;
-    if (cupti.GetDeviceId(context, &device) != CUPTI_SUCCESS || device >= MAX_TRACED_DEVICES)
-        return NULL;
-    struct reader *found = &readers[device];
+    struct reader *found = &readers[current.device];
     if (found->context != context) {
         counters_close(found->counters);
         *found = (struct reader){context, counters_open()};
@@ -69,16 +69,20 @@ static struct reader *reader_for(CUcontext context) {
 
 void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch) {
     current.reader = NULL;
-    current.turn = take_turn(launch ? call->symbolName : NULL, launch);
+    current.turn = take_turn(call, launch);
     /* Earlier work may need another thread's launch to finish, so it is waited for unlocked. */
     if (current.turn == TURN_NONE || driver.CtxSynchronize() != CUDA_SUCCESS) {
+        current.turn = TURN_NONE;
         pthread_rwlock_rdlock(&launching);
         return;
     }
     pthread_rwlock_wrlock(&launching);
+    driver.CtxSynchronize();
     struct reader *reader = reader_for(call->context);
-    if (reader &&
-        (current.turn == TURN_REPLAY ? counters_begin : counters_begin_in_place)(reader->counters))
+    if (reader && current.turn == TURN_REST)
+        counters_rest(reader->counters);
+    else if (reader && (current.turn == TURN_REPLAY ? counters_begin
+                                                    : counters_begin_in_place)(reader->counters))
         current.reader = reader;
     else if (reader)
         give_up(1);
@@ -130,12 +134,11 @@ static void finish_reading(const CUpti_CallbackData *call, bool launched) {
     if (!launched)
         return;
     const int64_t now = trace_now();
-    const trace_event event = {.device = (uint8_t)(current.reader - readers),
+    const trace_event event = {.device = (uint8_t)current.device,
                                .start = now,
                                .end = now,
                                .name = current.kernel,
                                .correlation = call->correlationId};
-
     send_kernel(call, event, isfinite(counts.of[COUNT_SECONDS]) ? counts.of[COUNT_SECONDS] : 0);
     if (read) {
         send_counts(event, counts);
@@ -148,12 +151,11 @@ static void finish_reading(const CUpti_CallbackData *call, bool launched) {
 bool replay_after(const CUpti_CallbackData *call, bool launched) {
     if (current.reader)
         finish_reading(call, launched);
-    /* The unfinished record would hold back its buffer. With one context, all other work is done.
-     */
+    /* Its unfinished record would hold back a buffer. With one context, no other is in flight. */
     if (current.reader && contexts == 1)
         flush_all();
     pthread_rwlock_unlock(&launching);
-    return current.reader != NULL;
+    return current.reader || current.turn == TURN_REST;
 }
 
 void replay_note_context(void) {

@@ -73,7 +73,7 @@ static void a_shape_is_replayed_once_and_then_read_in_place_twice(void **state) 
                                     TURN_IN_PLACE, TURN_IN_PLACE, TURN_NONE};
     for (size_t launch = 0; launch < sizeof expected / sizeof *expected; launch++) {
         shape *taken = NULL;
-        const turn kind = turns_take(1, 5, &taken);
+        const turn kind = turns_take(0, 1, 5, &taken);
         assert_int_equal(kind, expected[launch]);
         if (kind == TURN_NONE)
             continue;
@@ -93,8 +93,19 @@ static void a_kernel_of_many_shapes_is_replayed_a_few_times(void **state) {
     int replays = 0;
     shape *taken = NULL;
     for (uint64_t sizes = 0; sizes < 1000; sizes++)
-        replays += turns_take(2, sizes, &taken) == TURN_REPLAY;
+        replays += turns_take(1, 2, sizes, &taken) == TURN_REPLAY;
     assert_int_equal(replays, 8);
+}
+
+static void each_gpu_has_its_own_turns_and_rests_once(void **state) {
+    (void)state;
+    int rests = 0;
+    shape *taken = NULL;
+    assert_int_equal(turns_take(2, 3, 5, &taken), TURN_REPLAY);
+    assert_int_equal(turns_take(3, 3, 5, &taken), TURN_REPLAY);
+    for (int launch = 0; launch < 10000; launch++)
+        rests += turns_take(2, 3, 5, &taken) == TURN_REST;
+    assert_int_equal(rests, 1);
 }
 
 int main(void) {
@@ -107,6 +118,7 @@ int main(void) {
 #endif
         cmocka_unit_test(a_shape_is_replayed_once_and_then_read_in_place_twice),
         cmocka_unit_test(a_kernel_of_many_shapes_is_replayed_a_few_times),
+        cmocka_unit_test(each_gpu_has_its_own_turns_and_rests_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
