@@ -247,7 +247,7 @@ class ProfileReportTest(ProgramTest):
             steady = item("time", 10, {"phase": "steady"}, gpu_busy=busy, profiler=10)
             on_gpu = item("busy", busy, {"phase": "steady"}, "cuda:0", kernels=busy)
             text = self.prose(run([steady, on_gpu, item("range", 10, {"name": "step"})]))
-            self.assertEqual("--counters slows launches" in text, doubted)
+            self.assertEqual("--counters can slow launches" in text, doubted)
             self.assertIn("step 10.0 s 100%", text)
 
     def test_ranks_with_no_mpi_calls_were_not_examined_for_imbalance(self):

@@ -86,7 +86,8 @@ static void enter(const call_kind *kind, const CUpti_CallbackData *call) {
         const bool may = current.recorded && captures == 0 &&
                          describe_launch(kind->form, call->functionParams, &launch);
         hr_trace_thread.state = IN_PROFILER;
-        replay_before(call, may ? &launch : NULL);
+        if (replay_before(call, may ? &launch : NULL))
+            return;
     }
     hr_trace_thread.state = current.state_before == IN_MPI ? IN_MPI : IN_DRIVER;
 }

@@ -66,9 +66,9 @@ void sites_send(const trace_event *call, uint64_t subject);
 uint64_t fingerprint_of(uint64_t address, uint64_t bytes);
 
 /* With --counters, these two bracket every call that gives the GPU work. `launch` is NULL but for a
- * kernel that may be counted. The second gives whether the call's time was spent on the counters.
+ * kernel that may be counted. Each gives whether the call's time is spent on the counters.
  */
-void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch);
+bool replay_before(const CUpti_CallbackData *call, const kernel_launch *launch);
 bool replay_after(const CUpti_CallbackData *call, bool launched);
 
 /* A context has been made, or is about to be destroyed. */

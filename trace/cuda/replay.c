@@ -67,14 +67,18 @@ static struct reader *reader_for(CUcontext context) {
     return found->counters ? found : NULL;
 }
 
-void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch) {
+static bool is_busy(void) {
+    return current.reader || current.turn == TURN_REST;
+}
+
+bool replay_before(const CUpti_CallbackData *call, const kernel_launch *launch) {
     current.reader = NULL;
     current.turn = take_turn(call, launch);
     /* Earlier work may need another thread's launch to finish, so it is waited for unlocked. */
     if (current.turn == TURN_NONE || driver.CtxSynchronize() != CUDA_SUCCESS) {
         current.turn = TURN_NONE;
         pthread_rwlock_rdlock(&launching);
-        return;
+        return false;
     }
     pthread_rwlock_wrlock(&launching);
     driver.CtxSynchronize();
@@ -86,6 +90,7 @@ void replay_before(const CUpti_CallbackData *call, const kernel_launch *launch) 
         current.reader = reader;
     else if (reader)
         give_up(1);
+    return is_busy();
 }
 
 /* The handle is either a function of one context, or a kernel of all. */
@@ -155,7 +160,7 @@ bool replay_after(const CUpti_CallbackData *call, bool launched) {
     if (current.reader && contexts == 1)
         flush_all();
     pthread_rwlock_unlock(&launching);
-    return current.reader || current.turn == TURN_REST;
+    return is_busy();
 }
 
 void replay_note_context(void) {

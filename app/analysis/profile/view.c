@@ -203,7 +203,7 @@ static const char *on_mpi(profile_view *view) {
 /* Counters slow the host between their readings too. */
 static const char *on_counting(const profile_view *view) {
     return view->counting > 0 && view->steady.parts[PART_HOST] > MOST_IDLE * view->steady.total
-               ? " --counters slows launches, so judge the GPU's idle time by a run without it."
+               ? " --counters can slow launches, so judge the GPU's idle time by a run without it."
                : "";
 }
 
