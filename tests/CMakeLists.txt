@@ -76,6 +76,9 @@ endif()
 add_subdirectory(trace)
 
 add_library(fake_cuda SHARED fake/libcuda.c)
+# Like a real driver, it is also loaded into programs that have no sanitizer.
+target_compile_options(fake_cuda PRIVATE -fno-sanitize=all)
+target_link_options(fake_cuda PRIVATE -fno-sanitize=all)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
 
