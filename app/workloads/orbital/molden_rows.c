@@ -39,7 +39,7 @@ outcome molden_atom_row(molden_reader *reader) {
     TRY(APPEND(wave, atom));
     const double unit = reader->to_bohr;
     wave->atoms[wave->atom_count - 1] =
-        (nucleus){(int32_t)number, {at[0] * unit, at[1] * unit, at[2] * unit}};
+        (nucleus){(int32_t)number, number, {at[0] * unit, at[1] * unit, at[2] * unit}};
     return OUTCOME_OK;
 }
 

@@ -1,7 +1,6 @@
 #include "workloads/orbital/request.h"
 
-#include "workloads/orbital/molden.h"
-#include "workloads/orbital/overlap.h"
+#include "workloads/orbital/wavefunction_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@ enum { BUILT_IN_ORBITAL = 5 };
 const option_spec orbital_options[] = {
     {"orbital", "N", "the orbital, from 1 within its spin (default: the highest occupied)"},
     {"spin", "alpha|beta", "its spin (default: alpha)"},
+    {"dialect", "NAME", "the conventions of a Molden file (default: found by testing them)"},
     {"grid", "NXxNYxNZ", "points along each axis (default: enough to cover the molecule)"},
     {"origin", "X,Y,Z", "the first point, in bohr (default: the grid is centred)"},
     {"spacing", "H", "between points, in bohr (default: 0.2, or what makes --grid cover it)"},
@@ -46,15 +46,17 @@ static outcome read_choices(const options *given, orbital_request *request) {
 }
 
 static outcome read_molecule(const options *given, orbital_request *request) {
+    dialect_kind dialect;
+    TRY(dialect_option(given, &dialect));
     if (request->built_in) {
         request->molecule = text_format("C60");
-        return molden_read_text(embedded_c60_molden, strlen(embedded_c60_molden),
-                                "the built-in C60", &request->wave);
+        return wavefunction_read_text(embedded_c60_molden, strlen(embedded_c60_molden),
+                                      "the built-in C60", dialect, &request->wave);
     }
     const char *path = given->operands[0];
     request->molecule = text_format("%s", basename(path));
     text_make_printable(request->molecule.text);
-    return molden_read_file(path, &request->wave);
+    return wavefunction_read_file(path, dialect, &request->wave);
 }
 
 static outcome choose_grid(const options *given, orbital_request *request) {
@@ -74,7 +76,6 @@ outcome orbital_request_read(const options *given, orbital_request *request) {
     TRY(read_molecule(given, request));
     TRY(choose_grid(given, request));
     TRY(wavefunction_find(wave, request->spin, &request->number, &chosen));
-    TRY(wavefunction_check_orthonormal(wave, chosen));
     request->dense = calloc(wave->function_count, sizeof *request->dense);
     if (!request->dense)
         return orbital_out_of_memory();

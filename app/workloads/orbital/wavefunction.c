@@ -56,6 +56,26 @@ void wavefunction_unpack(const wavefunction *wave, const orbital *which, double 
         dense[listed[i].function] = listed[i].value;
 }
 
+double wavefunction_electrons(const wavefunction *wave) {
+    double sum = 0;
+    for (size_t i = 0; i < wave->orbital_count; i++)
+        sum += wave->orbitals[i].occupation;
+    return sum;
+}
+
+phrase wavefunction_doubt_occupations(const wavefunction *wave) {
+    const double electrons = wavefunction_electrons(wave), likely_charge = 3.5;
+    double charges = 0;
+    for (size_t i = 0; i < wave->atom_count; i++)
+        charges += wave->atoms[i].charge;
+    if (fabs(charges - electrons) < likely_charge)
+        return (phrase){{0}};
+    return text_format("the occupations add up to %.6g and the nuclear charges to %.6g: unless "
+                       "this is an ion, the file omits orbitals or core electrons, or gives a "
+                       "closed shell the occupation 1",
+                       electrons, charges);
+}
+
 static int64_t count_of_spin(const wavefunction *wave, spin_kind spin) {
     int64_t count = 0;
     for (size_t i = 0; i < wave->orbital_count; i++)

@@ -4,6 +4,7 @@
 #define APP_WORKLOADS_ORBITAL_WAVEFUNCTION_H
 
 #include "support/outcome.h"
+#include "support/text.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,7 +19,8 @@ typedef enum spin_kind { SPIN_ALPHA, SPIN_BETA, SPIN_KINDS } spin_kind;
 extern const char *const spin_names[SPIN_KINDS];
 
 typedef struct nucleus {
-    int32_t number;
+    int32_t number; /* of the element; 0 for a dummy atom */
+    double charge;  /* less the electrons that a core potential replaces; 0 for a ghost */
     double at[3];
 } nucleus;
 
@@ -44,13 +46,18 @@ typedef struct coefficient {
 
 typedef struct orbital {
     spin_kind spin;
-    double energy, occupation;
+    char symmetry[16];                           /* the file's label, printable; may be empty */
+    double energy;                               /* in hartree */
+    double occupation;                           /* up to 2 where there are no beta orbitals */
     size_t first_coefficient, coefficient_count; /* those that are not listed are zero */
     int64_t line;
 } orbital;
 
 typedef struct wavefunction {
-    const char *source; /* the file's name, for messages; not owned */
+    const char *source;  /* the file's name, for messages; not owned */
+    const char *format;  /* "Molden" or "fchk" */
+    const char *dialect; /* as --dialect spells it */
+    phrase warning;      /* what the user must be told about the orbitals, or "" */
     nucleus *atoms;
     shell *shells;
     primitive *primitives;
@@ -69,6 +76,13 @@ outcome wavefunction_normalise_basis(wavefunction *wave);
 
 /* Writes all `function_count` coefficients of an orbital. */
 void wavefunction_unpack(const wavefunction *wave, const orbital *which, double *dense);
+
+/* The sum of the occupations, which is what the density integrates to. */
+double wavefunction_electrons(const wavefunction *wave);
+
+/* A warning for whoever uses the occupations, if they are far from those of a neutral molecule, and
+ * otherwise "". */
+phrase wavefunction_doubt_occupations(const wavefunction *wave);
 
 /* Finds orbital `*number` of a spin, counting from 1. For 0 it finds the highest occupied one, or
  * the first if none is occupied, and sets `*number`. */

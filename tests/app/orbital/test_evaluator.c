@@ -2,8 +2,8 @@
 #include "support/random.h"
 #include "workloads/orbital/angular.h"
 #include "workloads/orbital/evaluator.h"
-#include "workloads/orbital/molden.h"
 #include "workloads/orbital/verify.h"
+#include "workloads/orbital/wavefunction_file.h"
 
 extern const char embedded_c60_molden[];
 
@@ -17,7 +17,7 @@ typedef struct molecule {
 static molecule c60, small, crowded;
 
 static void finish_molecule(molecule *made, const char *text) {
-    assert_ok(molden_read_text(text, strlen(text), "test", &made->wave));
+    assert_ok(wavefunction_read_text(text, strlen(text), "test", DIALECT_STANDARD, &made->wave));
     require(made->wave.function_count <= COUNT_OF(made->dense), "too many functions");
     wavefunction_unpack(&made->wave, made->wave.orbitals, made->dense);
     for (size_t i = 0; made != &c60 && i < made->wave.function_count; i++)
