@@ -50,3 +50,8 @@ if(HEADROOM_HAVE_FORTRAN)
   target_link_libraries(region_cost PRIVATE region_cost_fortran)
   set_target_properties(region_cost PROPERTIES LINKER_LANGUAGE C)
 endif()
+
+add_executable(share_rates share_rates.c)
+target_link_libraries(share_rates PRIVATE headroom_static)
+target_include_directories(share_rates PRIVATE ../lib)
+headroom_add_kernels(share_rates share_rates_kernels.c)

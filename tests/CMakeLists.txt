@@ -81,6 +81,11 @@ target_compile_options(fake_cuda PRIVATE -fno-sanitize=all)
 target_link_options(fake_cuda PRIVATE -fno-sanitize=all)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
+add_dependencies(test_peers fake_cuda)
+target_compile_definitions(test_peers PRIVATE FAKE_DRIVER="$<TARGET_FILE:fake_cuda>")
+
+target_sources(test_schedule PRIVATE ../lib/share/schedule.c)
+target_include_directories(test_schedule PRIVATE ../lib)
 
 add_library(fake_nvml SHARED fake/libnvidia-ml.c)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1

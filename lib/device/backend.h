@@ -24,6 +24,7 @@ struct hr_stream {
     hr_device *device;
     void *native;
     bool wrapped, recording;
+    int32_t spared;           /* cpu: how many of the device's threads it leaves unused */
     void *partials;           /* of reductions; allocated by the first */
     hr_command_list recorded; /* of the graph under way, where the back end has no graphs */
     hr_timers *timers;        /* of regions, under a profiler; allocated by the first */
@@ -32,7 +33,7 @@ struct hr_stream {
 
 struct hr_event {
     hr_device *device;
-    bool recorded, untimed;
+    bool recorded, untimed, sleeping;
     void *state;
 };
 
@@ -98,6 +99,9 @@ hr_status hr_host_stream_open(int64_t most, hr_host_stream *host);
 /* An event that gives no time, and so costs a GPU less. */
 hr_status hr_event_create_untimed(hr_device *device, hr_event **event);
 
+/* Likewise, and a thread that waits for it sleeps, where a GPU's driver would spin. */
+hr_status hr_event_create_sleeping(hr_device *device, hr_event **event);
+
 /* Names a GPU's allocation to another process of the node. */
 typedef struct hr_gpu_handle {
     char bytes[64];
@@ -107,6 +111,9 @@ typedef struct hr_gpu_handle {
 hr_status hr_gpu_export(hr_device *device, void *memory, hr_gpu_handle *handle);
 hr_status hr_gpu_import(hr_device *device, const hr_gpu_handle *handle, void **memory);
 void hr_gpu_release(hr_device *device, void *imported);
+
+/* Lets a GPU reach the memory of another of its kind directly, if the two are so linked. */
+hr_status hr_gpu_reach_peer(hr_device *device, hr_device *peer);
 
 /* Hands a command to the back end, or to the graph that is being recorded. */
 hr_status hr_stream_submit(hr_stream *stream, const hr_command *command);

@@ -88,12 +88,12 @@ hr_status hr_stream_after(hr_stream *stream, hr_event *event) {
     return event->recorded ? hr_stream_submit(stream, &after) : HR_OK;
 }
 
-static hr_status event_open(hr_device *device, bool untimed, hr_event **event) {
+static hr_status event_open(hr_event model, hr_event **event) {
     hr_event *opened = malloc(sizeof *opened);
     if (!opened)
         return HR_OUT_OF_MEMORY();
-    *opened = (hr_event){.device = device, .untimed = untimed};
-    const hr_status status = device->backend->event_open(opened);
+    *opened = model;
+    const hr_status status = model.device->backend->event_open(opened);
     if (status == HR_OK)
         *event = opened;
     else
@@ -104,11 +104,15 @@ static hr_status event_open(hr_device *device, bool untimed, hr_event **event) {
 hr_status hr_event_create(hr_device *device, hr_event **event) {
     HR_REQUIRE(device);
     HR_REQUIRE(event);
-    return event_open(device, false, event);
+    return event_open((hr_event){.device = device}, event);
 }
 
 hr_status hr_event_create_untimed(hr_device *device, hr_event **event) {
-    return event_open(device, true, event);
+    return event_open((hr_event){.device = device, .untimed = true}, event);
+}
+
+hr_status hr_event_create_sleeping(hr_device *device, hr_event **event) {
+    return event_open((hr_event){.device = device, .untimed = true, .sleeping = true}, event);
 }
 
 void hr_event_destroy(hr_event *event) {

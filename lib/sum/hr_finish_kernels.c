@@ -1,4 +1,4 @@
-/* Merging and rounding sums, and fixed-point bins: one index a sum, term or bin. */
+/* Merging and rounding sums, sums of columns, and fixed-point bins: one index for each. */
 #include "sum/digits.h"
 #include "sum/launches.h"
 
@@ -86,6 +86,44 @@ HR_BLOCK_KERNEL(hr_round_sums, finish_args, a, i, ROUND_THREADS) {
         else
             ((float *)a->to)[i] = float_of((uint32_t)bits);
     }
+}
+
+HR_FUNCTION double add_column_in_digits(const double *column, int64_t pitch, int32_t count) {
+    int64_t words[USED_WORDS] = {0};
+    for (int32_t row = 0; row < count; row++) {
+        const double value = column[row * pitch];
+        if (exponent_field(value) == NOT_FINITE) {
+            words[word_of_special(value)] = 1;
+            continue;
+        }
+        const term t = term_of(value);
+        const uint128 placed = (uint128)t.magnitude << t.position % 32;
+        for (int32_t k = 0; k < 3; k++)
+            words[t.position / 32 + k] += t.sign * (int64_t)(uint32_t)(placed >> 32 * k);
+    }
+    return double_of(round_words(words, 64));
+}
+
+/* Knuth's two-sum: adds, and gives what the rounding lost. */
+HR_FUNCTION double add_and_lose(double *total, double value) {
+    const double before = *total, after = before + value, added = after - before;
+    *total = after;
+    return (before - (after - added)) + (value - added);
+}
+
+/* Whether this thread rounds to nearest and keeps subnormals, as two-sum needs. */
+HR_FUNCTION bool rounds_plainly(const rows_args *a) {
+    return a->one + 0x1p-60 == a->one - 0x1p-60 && bits_of(a->least + a->least) == 2;
+}
+
+/* Most columns' sums fit in two doubles, whose own sum is then the one rounding. An overflow or a
+ * value that is not finite loses a NaN. */
+HR_KERNEL(hr_add_rows, rows_args, a, i) {
+    double high = 0, low = 0;
+    bool exact = rounds_plainly(a);
+    for (int32_t row = 0; row < a->count; row++)
+        exact &= add_and_lose(&low, add_and_lose(&high, a->rows[row * a->pitch + i])) == 0;
+    a->rows[i] = exact ? high + low : add_column_in_digits(a->rows + i, a->pitch, a->count);
 }
 
 /* The whole number nearest to value 2^scale, or false if there is none in 64 signed bits. */

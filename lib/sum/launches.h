@@ -35,6 +35,16 @@ typedef struct finish_args {
 HR_DECLARE_KERNEL(hr_merge_sums);
 HR_DECLARE_KERNEL(hr_round_sums);
 
+/* Each column's exactly rounded sum goes to its first row. */
+typedef struct rows_args {
+    double *rows;
+    int64_t pitch;
+    int32_t count;
+    double one, least; /* 1 and 2^-1074, which the compiler must not know */
+} rows_args;
+
+HR_DECLARE_KERNEL(hr_add_rows);
+
 typedef struct bins_args {
     hr_bin *bins;
     int64_t bin_count;

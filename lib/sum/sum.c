@@ -42,7 +42,8 @@ static hr_status launch(hr_stream *stream, const hr_kernel *kernel, int64_t coun
 }
 
 static hr_status accumulate_on_cpu(hr_stream *stream, accumulate_args *args) {
-    const int64_t threads = args->count < 2 * ELEMENTS_A_THREAD ? 1 : stream->device->units;
+    const int64_t threads =
+        args->count < 2 * ELEMENTS_A_THREAD ? 1 : stream->device->units - stream->spared;
     args->blocks = threads * divide_up(args->count, threads * MOST_A_BLOCK);
     return hr_launch(stream, &hr_accumulate_on_cpu, args->blocks, args, sizeof *args);
 }

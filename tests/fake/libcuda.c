@@ -39,6 +39,13 @@ int cuModuleGetFunction(void **function, void *module, const char *name) {
     return fault_is("no_fp8") && (strstr(name, "e4m3") || strstr(name, "e5m2")) ? 500 : 0;
 }
 
+/* For a test to read. After its first 12 calls, which link four GPUs, all are linked already. */
+int fake_peer_links;
+
+int cuCtxEnablePeerAccess(void) {
+    return ++fake_peer_links > 12 ? 704 : 0;
+}
+
 /* clang-format off */
 CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
 CALL(cuGetErrorString, (int code, const char **text), *text = code ? "made-up error" : "")
@@ -57,6 +64,7 @@ CALL(cuMemcpyAsync, (void *to, const void *from, size_t bytes), memcpy(to, from,
 CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1)
 CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
 CALL(cuEventElapsedTime, (float *milliseconds), *milliseconds = 5)
+CALL(cuDeviceCanAccessPeer, (int *possible), *possible = 1)
 HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate) HANDLE(cuEventCreate)
 HANDLE(cuGraphInstantiateWithFlags)
 NOTHING(cuDeviceGetUuid_v2) NOTHING(cuPointerGetAttribute) NOTHING(cuMemFreeHost)

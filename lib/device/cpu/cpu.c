@@ -106,17 +106,16 @@ static void run_on_demand(hr_host_entry_ *entry, const void *args, const hr_span
     }
 }
 
-static void run_kernel(const hr_device *device, const hr_command *command) {
-
+static void run_kernel(const hr_device *device, const hr_command *command, int threads) {
     const hr_kernel *kernel = command->launch.kernel;
     const hr_span_ *span = &command->launch.span;
     hr_host_entry_ *entry = kernel->host[device->variant];
-    if (span->end == 1 || device->units == 1)
+    if (span->end == 1 || threads == 1)
         entry(command->launch.args, span);
-    else if (kernel->shape == HR_SHAPE_BLOCK_ && span->end > device->units)
-        run_on_demand(entry, command->launch.args, span, device->units);
+    else if (kernel->shape == HR_SHAPE_BLOCK_ && span->end > threads)
+        run_on_demand(entry, command->launch.args, span, threads);
     else
-        run_in_shares(entry, command->launch.args, span, device->units);
+        run_in_shares(entry, command->launch.args, span, threads);
 }
 
 static void move_share(const void *args, const hr_span_ *span) {
@@ -129,22 +128,23 @@ static void move_share(const void *args, const hr_span_ *span) {
         memset(to, command->move.value, bytes);
 }
 
-static void run_move(const hr_device *device, const hr_command *command) {
+static void run_move(const hr_command *command, int threads) {
     const hr_span_ whole = {.end = (int64_t)command->move.bytes};
     if (whole.end < PARALLEL_BYTES)
         move_share(command, &whole);
     else
-        run_in_shares(move_share, command, &whole, device->units);
+        run_in_shares(move_share, command, &whole, threads);
 }
 
 static hr_status cpu_submit(hr_stream *stream, const hr_command *command) {
+    const int threads = stream->device->units - stream->spared;
     switch (command->kind) {
     case HR_COMMAND_LAUNCH:
-        run_kernel(stream->device, command);
+        run_kernel(stream->device, command, threads);
         break;
     case HR_COMMAND_COPY:
     case HR_COMMAND_FILL:
-        run_move(stream->device, command);
+        run_move(command, threads);
         break;
     case HR_COMMAND_RECORD:
         *(double *)command->event = hr_clock_seconds();

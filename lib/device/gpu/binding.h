@@ -32,6 +32,8 @@ typedef struct hr_gpu_calls {
     int (*ipc_export)(hr_gpu_handle *handle, void *memory);
     int (*ipc_import)(void **memory, hr_gpu_handle handle, unsigned flags);
     int (*ipc_release)(void *memory);
+    int (*peer_possible)(int *possible, int device, int peer);
+    int (*peer_enable)(void *peer_context, unsigned flags);
     int (*copy)(void *to, const void *from, size_t bytes, void *stream);
     int (*fill)(void *to, unsigned char value, size_t bytes, void *stream);
     int (*prefetch)(void *memory, size_t bytes, int device, void *stream);
@@ -71,8 +73,8 @@ typedef struct hr_gpu_binding {
     hr_gpu_calls call;
     struct {
         unsigned host_portable, host_mapped, managed_global, stream_non_blocking;
-        unsigned register_mapped, ipc_peer_access, event_untimed;
-        int capture_relaxed, host_as_device, not_ready;
+        unsigned register_mapped, ipc_peer_access, event_untimed, event_sleeping;
+        int capture_relaxed, host_as_device, not_ready, peer_already, too_many_peers;
         int dynamic_shared_limit, source_version, binary_version; /* function attributes */
     } constant;
     int64_t max_grid_threads, max_grid_blocks;

@@ -166,7 +166,8 @@ static hr_status gpu_stream_wait(hr_stream *stream) {
 static hr_status gpu_event_open(hr_event *event) {
     const hr_gpu *gpu = event->device->state;
     return HR_GPU_CALL(gpu, "creating an event", event_create, &event->state,
-                       event->untimed ? gpu->binding->constant.event_untimed : 0);
+                       (event->untimed ? gpu->binding->constant.event_untimed : 0) |
+                           (event->sleeping ? gpu->binding->constant.event_sleeping : 0));
 }
 
 static void gpu_event_close(hr_event *event) {

@@ -1,4 +1,4 @@
-/* Memory that a GPU shares: the host's own pages, and another process's allocations. */
+/* Memory that a GPU shares: the host's own pages, and other processes' and GPUs' allocations. */
 #include "device/gpu/gpu.h"
 
 hr_status hr_gpu_map(hr_device *device, void *memory, uint64_t bytes, void **mapped) {
@@ -31,4 +31,21 @@ hr_status hr_gpu_import(hr_device *device, const hr_gpu_handle *handle, void **m
 void hr_gpu_release(hr_device *device, void *imported) {
     const hr_gpu *gpu = device->state;
     HR_GPU_CALL(gpu, "closing another process's memory", ipc_release, imported);
+}
+
+/* Without this the driver still copies between the two, but through the host. */
+hr_status hr_gpu_reach_peer(hr_device *device, hr_device *peer) {
+    const hr_gpu *gpu = device->state, *other = peer->state;
+    int possible = 0;
+    if (device->ordinal != peer->ordinal)
+        HR_TRY(HR_GPU_CALL(gpu, "asking after a peer", peer_possible, &possible, gpu->handle,
+                           other->handle));
+    if (!possible)
+        return HR_OK;
+    const bool pushed = hr_gpu_enter(gpu);
+    const int code = gpu->binding->call.peer_enable(other->context, 0);
+    hr_gpu_leave(gpu, pushed);
+    const bool harmless = code == gpu->binding->constant.peer_already ||
+                          code == gpu->binding->constant.too_many_peers;
+    return hr_gpu_check(gpu, harmless ? 0 : code, "reaching a peer");
 }
