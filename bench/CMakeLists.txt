@@ -55,3 +55,6 @@ add_executable(share_rates share_rates.c)
 target_link_libraries(share_rates PRIVATE headroom_static)
 target_include_directories(share_rates PRIVATE ../lib)
 headroom_add_kernels(share_rates share_rates_kernels.c)
+
+add_executable(cube_rate cube_rate.c)
+target_link_libraries(cube_rate PRIVATE headroom_app)

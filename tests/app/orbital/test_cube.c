@@ -23,6 +23,8 @@ static void so_are_zeros_ties_and_the_ends_of_decades(void **state) {
     (void)state;
     expect_as_printf(0.0F);
     expect_as_printf(-0.0F);
+    expect_as_printf(-INFINITY);
+    expect_as_printf(NAN);
     for (int32_t i = 1; i < 20000; i++)
         expect_as_printf((float)i / 64);
     for (int32_t exponent = -45; exponent <= 38; exponent++) {
