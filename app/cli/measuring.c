@@ -54,6 +54,7 @@ typedef struct session {
     run run;
     char *folder, *results_pattern, *report_path;
     results *collected;
+    bool answered; /* the options asked a question, and for no measurement */
 } session;
 
 static void session_destroy(session *s) {
@@ -88,6 +89,12 @@ static outcome prepare_entries(session *s) {
             TRY(entries[i]->prepare(s->request->for_entries, &next->state));
     }
     return OUTCOME_OK;
+}
+
+static bool print_answer(const session *s) {
+    const step *only = s->run.steps;
+    return s->run.step_count == 1 && only->entry->answer &&
+           only->entry->answer(only->state, job_speaks() ? stdout : NULL);
 }
 
 static outcome join_path(const char *folder, const char *name, char **path) {
@@ -126,6 +133,11 @@ static outcome check_request(session *s) {
     s->run.progress = job_get()->rank == 0 && isatty(STDERR_FILENO) ? show_progress : NULL;
     TRY(options_positive(given, "time-limit", &s->run.time_limit));
     TRY(prepare_entries(s));
+    s->answered = print_answer(s);
+    if (s->answered)
+        return fflush(stdout) == 0 && !ferror(stdout)
+                   ? OUTCOME_OK
+                   : FAIL(OUTCOME_FAILED, "cannot write to standard output");
     TRY(machine_load(&s->run.machine));
     TRY(targets_open(&s->run.targets, &s->run.machine, options_text(given, "device"),
                      s->request->fallback));
@@ -182,6 +194,8 @@ static outcome verdict(const run *all) {
 static outcome session_run(session *s) {
     job_get();
     TRY(job_agree(check_request(s)));
+    if (s->answered)
+        return OUTCOME_OK;
     stop_catch_signals();
     TRY(job_agree(open_outputs(s)));
     TRY(run_execute(&s->run));

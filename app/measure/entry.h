@@ -21,6 +21,8 @@ typedef struct entry {
     /* The ranks enter `run` together or not at all, so it may make collective calls. That does not
      * hold in a survey for an entry that is `in_survey`: there each rank runs its own. */
     bool collective;
+    /* Outside a survey it runs once, on the first device, with the others in the task's `team`. */
+    bool shares_devices;
     double time_limit; /* seconds on one device in a survey; also alone, for a probe */
     /* The record that stands for the entry when it is skipped or fails as a whole. */
     const char *record_name, *record_unit;
@@ -30,6 +32,9 @@ typedef struct entry {
      * `prepare` fails. */
     outcome (*prepare)(const options *given, void **state);
     void (*release)(void *state);
+    /* Optional. Where the options ask a question of the input, prints the answer and gives true.
+     * Nothing is then measured. `out` is NULL on the ranks that stay silent. */
+    bool (*answer)(const void *state, FILE *out);
     /* Measures one device. It prints nothing. OUTCOME_UNAVAILABLE becomes a skipped record, and
      * any other failure a failed one. */
     outcome (*run)(task *work, void *state);

@@ -32,10 +32,18 @@ static bool joins_ranks(const run *all, const entry *kind) {
     return kind->collective && !(all->in_survey && kind->in_survey);
 }
 
+static bool joins_devices(const run *all, const entry *kind) {
+    return kind->shares_devices && !all->in_survey;
+}
+
+static size_t turns_of(const run *all, const entry *kind) {
+    return joins_devices(all, kind) ? 1 : all->targets.count;
+}
+
 /* Ranks may have unequal numbers of GPUs. The last devices pair off, since those are the CPUs. */
-static bool is_paired(const run *all, const target *where) {
+static bool is_paired(const run *all, const entry *kind, const target *where) {
     const size_t place = (size_t)(where - all->targets.items);
-    return place + 1 < all->fewest_devices || place + 1 == all->targets.count;
+    return joins_devices(all, kind) || place + 1 < all->fewest_devices || place + 1 == all->targets.count;
 }
 
 static outcome task_begin(task *work, const entry *kind) {
@@ -51,7 +59,7 @@ static outcome task_begin(task *work, const entry *kind) {
 
 static outcome begin_and_run(task *work, const step *what, const target *where) {
     const bool joined = joins_ranks(work->run, what->entry);
-    if (joined && !is_paired(work->run, where))
+    if (joined && !is_paired(work->run, what->entry, where))
         return FAIL(OUTCOME_UNAVAILABLE,
                     "another rank has fewer devices, and none to pair with this");
     const outcome begun = task_begin(work, what->entry);
@@ -102,6 +110,8 @@ static outcome run_task(run *all, const step *what, const target *where) {
                  .first = where == all->targets.items && job_get()->rank == 0,
                  .machine = &all->machine,
                  .hardware = &where->hardware,
+                 .team = where,
+                 .team_size = joins_devices(all, kind) ? all->targets.count : 1,
                  .run = all,
                  .energy = energy_wish_of(all, kind),
                  .deadline = fmin(all->deadline, limited ? now + kind->time_limit : INFINITY)},
@@ -116,7 +126,7 @@ static outcome run_task(run *all, const step *what, const target *where) {
 static outcome run_with_progress(run *all, size_t index, size_t device) {
     const step *what = &all->steps[index];
     const target *where = &all->targets.items[device];
-    const size_t devices = all->targets.count, total = all->step_count * devices;
+    const size_t devices = turns_of(all, what->entry), total = all->step_count * devices;
     const double start = hr_clock_seconds();
     if (all->progress)
         all->progress(what->entry->name, where->info.name, index * devices + device, total, -1);
@@ -131,9 +141,9 @@ static outcome run_with_progress(run *all, size_t index, size_t device) {
 static outcome run_step(run *all, size_t index) {
     const bool joined = joins_ranks(all, all->steps[index].entry);
     outcome result = OUTCOME_OK;
-    for (size_t i = 0; i < all->targets.count; i++) {
+    for (size_t i = 0; i < turns_of(all, all->steps[index].entry); i++) {
         bool halted = stop_signal() || result != OUTCOME_OK;
-        if (joined && is_paired(all, &all->targets.items[i]))
+        if (joined && is_paired(all, all->steps[index].entry, &all->targets.items[i]))
             halted = job_max(halted) > 0;
         if (!halted)
             result = run_with_progress(all, index, i);

@@ -12,6 +12,7 @@ typedef struct machine machine;
 typedef struct hardware hardware;
 typedef struct run run;
 typedef struct borrower borrower;
+typedef struct target target;
 
 typedef enum energy_wish { ENERGY_NEVER, ENERGY_IF_LONG, ENERGY_ALWAYS } energy_wish;
 
@@ -25,6 +26,8 @@ typedef struct task {
     bool first;     /* the first device of the run, on rank 0: the one that writes output files */
     const machine *machine;
     const hardware *hardware; /* this device's nominal figures */
+    const target *team; /* the devices that share the work, from this one on */
+    size_t team_size;   /* 1, unless the entry `shares_devices` */
 
     /* The rest belongs to the harness. */
     run *run;

@@ -218,3 +218,12 @@ outcome npy_read(const npy_file *file, int64_t first, int64_t count, double *val
         values[i] = decode(file, (const unsigned char *)values + (size_t)i * size);
     return OUTCOME_OK;
 }
+
+void npy_write_header(FILE *out, size_t item_bytes, const int32_t shape[3]) {
+    enum { TEXT_BYTES = 118 }; /* which puts the data at byte 128 */
+    const phrase text =
+        text_format("{'descr': '%cf%zu', 'fortran_order': False, 'shape': (%d, %d, %d), }",
+                    __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', item_bytes, shape[0],
+                    shape[1], shape[2]);
+    fprintf(out, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, TEXT_BYTES, 0, TEXT_BYTES - 1, text.text);
+}

@@ -33,4 +33,7 @@ void npy_close(npy_file *file);
 /* Reads `count` elements from element `first`, in the file's own order, as doubles. */
 outcome npy_read(const npy_file *file, int64_t first, int64_t count, double *values);
 
+/* Begins a file of this machine's floats or doubles, with the last index running fastest. */
+void npy_write_header(FILE *out, size_t item_bytes, const int32_t shape[3]);
+
 #endif

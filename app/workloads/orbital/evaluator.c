@@ -7,6 +7,8 @@ HR_DECLARE_KERNEL(orbital_tabulate);
 HR_DECLARE_KERNEL(orbital_bound_columns);
 HR_DECLARE_KERNEL(orbital_screen);
 HR_DECLARE_KERNEL(orbital_sum_cpu);
+HR_DECLARE_KERNEL(orbital_tabulate_double);
+HR_DECLARE_KERNEL(orbital_sum_double);
 HR_DECLARE_MODULE(orbital_cuda);
 
 static const hr_kernel orbital_sum_cuda = HR_NATIVE_KERNEL(
@@ -27,31 +29,26 @@ static void *take(arena *from, int64_t count, size_t item_bytes) {
     return piece;
 }
 
-static orbital_axis lay_out_axis(const orbital_grid *grid, size_t axis, int32_t factors,
+static orbital_axis lay_out_axis(const orbital_room *room, size_t axis, int32_t factors,
                                  int32_t peak_stride, arena *from) {
-    orbital_axis laid = {.origin = grid->origin[axis],
-                         .spacing = grid->spacing,
-                         .points = grid->points[axis],
-                         .tiles = howmany(grid->points[axis], TILE),
-                         .factor_count = factors,
-                         .peak_stride = peak_stride};
+    orbital_axis laid = {.tiles = howmany(room->points[axis], TILE), .peak_stride = peak_stride};
+    const int64_t entries = (int64_t)factors * laid.tiles * TILE;
     laid.factors = take(from, factors, sizeof *laid.factors);
-    laid.table = take(from, (int64_t)factors * laid.tiles * TILE, sizeof *laid.table);
+    laid.table = take(from, entries, sizeof *laid.table);
+    laid.wide_table = room->wide ? take(from, entries, sizeof *laid.wide_table) : NULL;
     laid.peaks = take(from, (int64_t)peak_stride * laid.tiles, sizeof *laid.peaks);
     return laid;
 }
 
-static uint64_t lay_out(const orbital_expansion *expansion, const orbital_grid *grid,
-                        orbital_evaluator *evaluator) {
+static uint64_t lay_out(const orbital_room *room, orbital_evaluator *evaluator) {
     arena from = {.base = evaluator->memory};
     orbital_args *args = &evaluator->args;
-    const int32_t terms = expansion->term_count, parts = expansion->part_count;
-    *args = (orbital_args){.term_count = terms,
-                           .slots = howmany(terms, SCREEN_GROUP) * SCREEN_GROUP,
-                           .pitch = orbital_grid_pitch(grid)};
-    args->axes[0] = lay_out_axis(grid, 0, parts, parts, &from);
-    args->axes[1] = lay_out_axis(grid, 1, parts, parts, &from);
-    args->axes[2] = lay_out_axis(grid, 2, terms, args->slots, &from);
+    const int32_t terms = room->term_count, parts = room->part_count;
+    *args = (orbital_args){.slots = howmany(terms, SCREEN_GROUP) * SCREEN_GROUP,
+                           .error = room->wide ? DOUBLE_SCREENING_ERROR : SCREENING_ERROR};
+    args->axes[0] = lay_out_axis(room, 0, parts, parts, &from);
+    args->axes[1] = lay_out_axis(room, 1, parts, parts, &from);
+    args->axes[2] = lay_out_axis(room, 2, terms, args->slots, &from);
     const int64_t columns = args->axes[0].tiles * args->axes[1].tiles, depth = args->axes[2].tiles;
     const int64_t column_bytes = (args->slots + depth * terms) * (int64_t)sizeof(int32_t);
     const int64_t batch = evaluator->batch_columns = MIN(columns, 1 + LIST_BYTES / column_bytes);
@@ -62,39 +59,74 @@ static uint64_t lay_out(const orbital_expansion *expansion, const orbital_grid *
     return from.used;
 }
 
-uint64_t orbital_evaluator_bytes(const orbital_expansion *expansion, const orbital_grid *grid) {
-    orbital_evaluator unplaced = {0};
-    return lay_out(expansion, grid, &unplaced);
+static orbital_room room_for(const orbital_expansion *expansion, const orbital_grid *grid) {
+    return (orbital_room){.term_count = expansion->term_count,
+                          .part_count = expansion->part_count,
+                          .points = {grid->points[0], grid->points[1], grid->points[2]}};
 }
 
-static outcome upload(const orbital_evaluator *evaluator, const orbital_expansion *expansion) {
-    const orbital_args *args = &evaluator->args;
-    const orbital_axis *z = &args->axes[2];
-    for (size_t axis = 0; axis < 3; axis++)
-        TRY_HR(hr_copy(evaluator->stream, (void *)args->axes[axis].factors,
-                       expansion->factors[axis],
-                       (uint64_t)args->axes[axis].factor_count * sizeof(orbital_factor)));
-    TRY_HR(hr_copy(evaluator->stream, (void *)args->terms, expansion->terms,
-                   (uint64_t)args->term_count * sizeof(orbital_term)));
+uint64_t orbital_evaluator_bytes(const orbital_expansion *expansion, const orbital_grid *grid) {
+    const orbital_room room = room_for(expansion, grid);
+    return lay_out(&room, &(orbital_evaluator){0});
+}
+
+outcome orbital_evaluator_reserve(hr_device *device, hr_stream *stream, const orbital_room *room,
+                                  orbital_evaluator *evaluator) {
+    hr_device_info info = {.size = sizeof info};
+    *evaluator = (orbital_evaluator){.device = device, .stream = stream};
+    TRY_HR(hr_device_describe(device, &info));
+    evaluator->sum = room->wide                    ? &orbital_sum_double
+                     : info.kind == HR_DEVICE_CPU  ? &orbital_sum_cpu
+                     : info.kind == HR_DEVICE_CUDA ? &orbital_sum_cuda
+                                                   : &orbital_sum;
+    TRY_HR(hr_alloc(device, HR_MEMORY_DEVICE, lay_out(room, evaluator), &evaluator->memory));
+    lay_out(room, evaluator);
     /* For the slots past the last term. */
-    TRY_HR(hr_fill(evaluator->stream, z->peaks, 0,
-                   (uint64_t)z->tiles * (uint64_t)z->peak_stride * sizeof(float)));
-    return from_library(hr_stream_wait(evaluator->stream));
+    const orbital_axis *z = &evaluator->args.axes[2];
+    return from_library(hr_fill(stream, z->peaks, 0,
+                                (uint64_t)z->tiles * (uint64_t)z->peak_stride * sizeof(float)));
+}
+
+void orbital_evaluator_use(orbital_evaluator *evaluator, const orbital_expansion *expansion) {
+    orbital_args *args = &evaluator->args;
+    args->terms = expansion->terms;
+    args->term_count = expansion->term_count;
+    for (size_t axis = 0; axis < 3; axis++) {
+        args->axes[axis].factors = expansion->factors[axis];
+        args->axes[axis].factor_count = orbital_factor_count(expansion, axis);
+    }
+}
+
+void orbital_evaluator_aim(orbital_evaluator *evaluator, const orbital_grid *grid,
+                           const int32_t first[3], const int32_t points[3]) {
+    for (size_t i = 0; i < 3; i++) {
+        orbital_axis *axis = &evaluator->args.axes[i];
+        axis->origin = grid->origin[i];
+        axis->spacing = grid->spacing;
+        axis->first = first[i];
+        axis->points = points[i];
+        axis->tiles = howmany(points[i], TILE);
+    }
 }
 
 outcome orbital_evaluator_create(hr_device *device, hr_stream *stream,
                                  const orbital_expansion *expansion, const orbital_grid *grid,
                                  orbital_evaluator *evaluator) {
-    hr_device_info info = {.size = sizeof info};
-    *evaluator = (orbital_evaluator){.device = device, .stream = stream};
-    TRY_HR(hr_device_describe(device, &info));
-    evaluator->sum = info.kind == HR_DEVICE_CPU    ? &orbital_sum_cpu
-                     : info.kind == HR_DEVICE_CUDA ? &orbital_sum_cuda
-                                                   : &orbital_sum;
-    TRY_HR(hr_alloc(device, HR_MEMORY_DEVICE, orbital_evaluator_bytes(expansion, grid),
-                    &evaluator->memory));
-    lay_out(expansion, grid, evaluator);
-    return upload(evaluator, expansion);
+    const orbital_room room = room_for(expansion, grid);
+    orbital_args *args = &evaluator->args;
+    TRY(orbital_evaluator_reserve(device, stream, &room, evaluator));
+    orbital_expansion placed = *expansion;
+    placed.terms = (orbital_term *)args->terms;
+    for (size_t axis = 0; axis < 3; axis++)
+        placed.factors[axis] = (orbital_factor *)args->axes[axis].factors;
+    orbital_evaluator_use(evaluator, &placed);
+    orbital_evaluator_aim(evaluator, grid, (int32_t[3]){0}, grid->points);
+    args->pitch = orbital_grid_pitch(grid);
+    args->plane = orbital_grid_plane(grid);
+    args->column_step = TILE * args->pitch;
+    args->layer_step = TILE * args->plane;
+    TRY(orbital_expansion_copy(stream, &placed, expansion));
+    return from_library(hr_stream_wait(stream));
 }
 
 void orbital_evaluator_destroy(orbital_evaluator *evaluator) {
@@ -108,25 +140,34 @@ void orbital_evaluator_destroy(orbital_evaluator *evaluator) {
 outcome orbital_queue_tables(const orbital_evaluator *evaluator) {
     const orbital_args *args = &evaluator->args;
     const int64_t factors = 2 * (int64_t)args->axes[0].factor_count + args->term_count;
+    if (args->axes[0].wide_table)
+        TRY_HR(hr_launch(evaluator->stream, &orbital_tabulate_double, factors, args, sizeof *args));
     return from_library(
         hr_launch(evaluator->stream, &orbital_tabulate, factors, args, sizeof *args));
 }
 
-outcome orbital_queue_layers(const orbital_evaluator *evaluator, int32_t first, int32_t end,
-                             float *values) {
+outcome orbital_queue_columns(const orbital_evaluator *evaluator, int64_t first, int64_t end,
+                              void *values) {
     hr_stream *stream = evaluator->stream;
     orbital_args args = evaluator->args;
     const int64_t width = args.axes[1].tiles, depth = args.axes[2].tiles;
+    const int64_t blocks = evaluator->sum == &orbital_sum_double ? depth * TILE : depth;
     args.values = values;
-    args.first_x = first * TILE;
-    for (args.first_column = first * width; args.first_column < end * width;) {
-        const int64_t columns = MIN(evaluator->batch_columns, end * width - args.first_column);
+    args.skipped = first / width * args.layer_step + first % width * args.column_step;
+    for (args.first_column = first; args.first_column < end;) {
+        const int64_t columns = MIN(evaluator->batch_columns, end - args.first_column);
         TRY_HR(hr_launch(stream, &orbital_bound_columns, columns, &args, sizeof args));
         TRY_HR(hr_launch(stream, &orbital_screen, columns * depth, &args, sizeof args));
-        TRY_HR(hr_launch(stream, evaluator->sum, columns * depth, &args, sizeof args));
+        TRY_HR(hr_launch(stream, evaluator->sum, columns * blocks, &args, sizeof args));
         args.first_column += columns;
     }
     return OUTCOME_OK;
+}
+
+outcome orbital_queue_layers(const orbital_evaluator *evaluator, int32_t first, int32_t end,
+                             float *values) {
+    const int64_t width = evaluator->args.axes[1].tiles;
+    return orbital_queue_columns(evaluator, first * width, end * width, values);
 }
 
 static double weighted_mean(const orbital_axis axes[3], const int32_t *counts) {

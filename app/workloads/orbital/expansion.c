@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+_Static_assert(MAX_PARTS == 6, "orbital_polynomial has six coefficients");
 _Static_assert(MAX_PARTS == MAX_L + 1, "a term has a part for each power of y");
 
 typedef struct merged {
@@ -114,7 +115,7 @@ static outcome expand_members(const wavefunction *wave, const double *dense, mem
         return FAIL(OUTCOME_BAD_INPUT, "%s: the orbital is zero everywhere", wave->source);
     expansion->terms = calloc((size_t)expansion->term_count, sizeof(orbital_term));
     for (size_t axis = 0; axis < 3; axis++) {
-        const int32_t count = axis == 2 ? expansion->term_count : expansion->part_count;
+        const int32_t count = orbital_factor_count(expansion, axis);
         expansion->factors[axis] = calloc((size_t)count, sizeof(orbital_factor));
         if (!expansion->terms || !expansion->factors[axis])
             return orbital_out_of_memory();
@@ -131,6 +132,15 @@ outcome orbital_expand(const wavefunction *wave, const double *dense,
         members ? expand_members(wave, dense, members, expansion) : orbital_out_of_memory();
     free(members);
     return result;
+}
+
+outcome orbital_expansion_copy(hr_stream *stream, const orbital_expansion *to,
+                               const orbital_expansion *from) {
+    for (size_t axis = 0; axis < 3; axis++)
+        TRY_HR(hr_copy(stream, to->factors[axis], from->factors[axis],
+                       (uint64_t)orbital_factor_count(from, axis) * sizeof(orbital_factor)));
+    return from_library(
+        hr_copy(stream, to->terms, from->terms, (uint64_t)from->term_count * sizeof(orbital_term)));
 }
 
 void orbital_expansion_destroy(orbital_expansion *expansion) {

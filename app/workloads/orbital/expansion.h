@@ -5,6 +5,8 @@
 #include "workloads/orbital/tiles.h"
 #include "workloads/orbital/wavefunction.h"
 
+#include <headroom/device.h>
+
 typedef struct orbital_expansion {
     orbital_term *terms;
     orbital_factor *factors[3];
@@ -15,5 +17,13 @@ typedef struct orbital_expansion {
  * after a failure. */
 outcome orbital_expand(const wavefunction *wave, const double *dense, orbital_expansion *expansion);
 void orbital_expansion_destroy(orbital_expansion *expansion);
+
+static inline int32_t orbital_factor_count(const orbital_expansion *expansion, size_t axis) {
+    return axis == 2 ? expansion->term_count : expansion->part_count;
+}
+
+/* Queues a copy of its arrays to those of `to`, which may be on a device. */
+outcome orbital_expansion_copy(hr_stream *stream, const orbital_expansion *to,
+                               const orbital_expansion *from);
 
 #endif

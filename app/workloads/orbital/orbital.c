@@ -1,6 +1,7 @@
 /* A molecular orbital on a grid. docs/orbital.md describes it. */
 #include "measure/entry.h"
 #include "measure/job.h"
+#include "measure/targets.h"
 #include "workloads/orbital/run.h"
 
 #include <stdlib.h>
@@ -18,16 +19,36 @@ static void release(void *state) {
     free(state);
 }
 
+static bool answer(const void *state, FILE *out) {
+    const orbital_request *request = state;
+    if (request->lists && out)
+        orbital_request_list(request, out);
+    return request->lists;
+}
+
 static uint64_t bytes_needed(const orbital_run *self) {
     return orbital_grid_bytes(&self->grid) +
-           orbital_evaluator_bytes(&self->request->expansion, &self->grid);
+           orbital_evaluator_bytes(&self->field.members->expansion, &self->grid);
+}
+
+static bool team_has(const task *work, hr_device_kind kind) {
+    for (size_t i = 0; i < work->team_size; i++)
+        if (work->team[i].info.kind == kind)
+            return true;
+    return false;
 }
 
 static void shrink_for_time(orbital_run *self) {
-    const task *work = self->work;
-    if (work->quick && !work->on_gpu)
+    bool any_gpu = team_has(self->work, HR_DEVICE_CUDA) ||
+                   team_has(self->work, HR_DEVICE_HIP);
+    bool any_debug = team_has(self->work, HR_DEVICE_DEBUG);
+    if (self->ranks > 1) {
+        any_gpu = job_max(any_gpu) > 0;
+        any_debug = job_max(any_debug) > 0;
+    }
+    if (self->work->quick && !any_gpu)
         self->grid = orbital_grid_shrink(&self->grid);
-    while (work->info.kind == HR_DEVICE_DEBUG && orbital_grid_points(&self->grid) > DEBUG_POINTS)
+    while (any_debug && orbital_grid_points(&self->grid) > DEBUG_POINTS)
         self->grid = orbital_grid_shrink(&self->grid);
 }
 
@@ -43,69 +64,90 @@ static void shrink_for_memory(orbital_run *self, uint64_t free_bytes) {
 static outcome fit_grid(orbital_run *self) {
     uint64_t free_bytes;
     TRY(task_free_bytes(self->work, HR_MEMORY_DEVICE, &free_bytes));
-    self->grid = self->request->grid;
-    if (self->request->may_shrink)
-        shrink_for_time(self);
     if (self->request->may_shrink && self->work->in_survey)
         shrink_for_memory(self, free_bytes);
     if (bytes_needed(self) > free_bytes)
         return FAIL(OUTCOME_BAD_INPUT,
                     "a grid of %s needs %s, but %s has %s free: give a smaller --grid or a larger "
-                    "--spacing",
+                    "--spacing, or --cube or --npy, which need little memory",
                     orbital_grid_text(&self->grid).text, text_bytes(bytes_needed(self)).text,
                     self->work->info.name, text_bytes(free_bytes).text);
     return OUTCOME_OK;
 }
 
-static outcome open_cube(orbital_run *self) {
-    char *path = NULL;
-    TRY(job_expand_path(self->request->cube, &path));
-    const outcome result = output_open(path, &self->cube);
-    free(path);
-    return result;
-}
-
-static outcome run_steps(orbital_run *self) {
+static outcome run_resident(orbital_run *self) {
     task *work = self->work;
-    const orbital_request *request = self->request;
+    const field_member *only = self->field.members;
     TRY(fit_grid(self));
-    if (request->cube && work->first)
-        TRY(open_cube(self));
     TRY(task_alloc(work, HR_MEMORY_DEVICE, orbital_grid_bytes(&self->grid), &self->values));
-    TRY(orbital_evaluator_create(work->device, work->stream, &request->expansion, &self->grid,
+    TRY(orbital_evaluator_create(work->device, work->stream, &only->expansion, &self->grid,
                                  &self->evaluator));
-    orbital_choose_samples(&request->wave, request->dense, &self->grid, &self->samples);
+    orbital_choose_samples(&self->request->wave, only->dense, &self->grid, &self->samples);
     TRY(orbital_measure_on_device(self));
-    if (self->cube.stream)
-        TRY(orbital_save_cube(self));
     return work->on_gpu && !work->borrower ? orbital_measure_to_host(self) : OUTCOME_OK;
 }
 
-static outcome run_orbital(task *work, void *state) {
-    orbital_run self = {.work = work, .request = state};
-    const outcome result = run_steps(&self);
-    orbital_evaluator_destroy(&self.evaluator);
-    hr_stream_destroy(self.copies);
-    hr_event_destroy(self.handover);
-    output_discard(&self.cube);
+static void end_resident(orbital_run *self) {
+    orbital_evaluator_destroy(&self->evaluator);
+    hr_stream_destroy(self->copies);
+    hr_event_destroy(self->handover);
+    task_free(self->work, self->values);
+    task_free(self->work, self->pinned);
+}
+
+/* The benchmark keeps the whole grid on its device. All else goes through the host in slabs. */
+static bool is_resident(const orbital_run *self) {
+    const orbital_request *request = self->request;
+    return self->which && !request->wide && !orbital_run_saves(self) && !orbital_run_shares(self);
+}
+
+static outcome run_field(task *work, const orbital_request *request, const rung *which) {
+    orbital_run self = {.work = work, .request = request, .which = which, .grid = request->grid};
+    self.ranks = job_get()->connected && !work->in_survey ? job_get()->ranks : 1;
+    if (request->may_shrink)
+        shrink_for_time(&self);
+    outcome result =
+        field_create(&request->wave, request->kind, which ? which->orbital : NULL, &self.field);
+    result = self.ranks > 1 ? job_share_failure(result) : result;
+    const bool resident = is_resident(&self);
+    if (result == OUTCOME_OK && resident)
+        result = run_resident(&self);
+    end_resident(&self);
+    if (result == OUTCOME_OK && !(resident && request->built_in))
+        result = orbital_stream(&self, !resident);
+    field_destroy(&self.field);
     return result;
+}
+
+static outcome run_orbital(task *work, void *state) {
+    const orbital_request *request = state;
+    const orbital_ladder *ladder = &request->ladders[request->spin];
+    if (request->kind != FIELD_ORBITAL)
+        return run_field(work, request, NULL);
+    for (int64_t i = 0; i < ladder->count; i++)
+        if (ladder->rungs[i].chosen)
+            TRY(run_field(work, request, &ladder->rungs[i]));
+    return OUTCOME_OK;
 }
 
 const entry orbital_workload = {
     .name = "orbital",
     .kind = ENTRY_WORKLOAD,
-    .summary = "a molecular orbital on a grid, from a Molden file or for C60",
-    .help = "Evaluates one orbital of a standard Molden file on a grid, to within 1e-6 and\n"
-            "single-precision rounding. Without a file it takes orbital 5 of C60 on 516x519x507\n"
-            "points, 0.025 angstrom apart.",
+    .summary = "orbitals and densities on a grid, from a Molden or fchk file or for C60",
+    .help = "Evaluates orbitals or a density on a grid, checks the values and can save them.\n"
+            "Several devices or ranks share one grid. Without a file it takes orbital 5 of C60\n"
+            "on 516x519x507 points, 0.025 angstrom apart.",
     .operands = "[FILE]",
     .options = orbital_options,
     .in_survey = true,
     .runs_on_debug = true,
+    .collective = true,
+    .shares_devices = true,
     .time_limit = 15,
     .record_name = "orbital.rate",
     .record_unit = "points/s",
     .prepare = prepare,
     .release = release,
+    .answer = answer,
     .run = run_orbital,
 };

@@ -1,5 +1,5 @@
 /* The portable sum of a tile's terms, which is the reference for the tuned ones, and the kernels
- * that check its output. See tiles.h. */
+ * that square and check its output. See tiles.h. */
 #include "workloads/orbital/tiles.h"
 
 #include <headroom/kernel.h>
@@ -56,6 +56,12 @@ HR_BLOCK_KERNEL(orbital_sum, orbital_args, args, block, THREADS) {
                         sums[HR_SLOT(t)][y];
         }
     }
+}
+
+HR_KERNEL(orbital_square, orbital_square_args, args, i) {
+    const float value = ((const float *)args->orbital)[i];
+    float *density = (float *)args->density + i;
+    *density = (args->adds ? *density : 0) + (float)args->weight * value * value;
 }
 
 HR_KERNEL(orbital_gather, orbital_gather_args, args, i) {

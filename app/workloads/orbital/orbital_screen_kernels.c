@@ -6,8 +6,6 @@
 
 enum { TABLE_THREADS = 128, LANES = 32, PER_LANE = SCREEN_GROUP / LANES };
 
-/* A factor is zero beyond u^2 = 80, where it has fallen below 1e-30 of its coefficients. */
-#define REACH_SQUARED 80.0
 /* Raising a peak keeps it a bound, and keeps the product of three from being subnormal. */
 #define LEAST_PEAK 1e-12F
 
@@ -26,12 +24,8 @@ HR_FUNCTION double decay(double q) {
 }
 
 HR_FUNCTION float factor_value(const orbital_factor *factor, const orbital_axis *axis, int32_t i) {
-    const double u = factor->scale * (axis->origin + i * axis->spacing - factor->centre);
-    double polynomial = factor->polynomial[MAX_PARTS - 1];
-    HR_UNROLL
-    for (int32_t power = MAX_PARTS - 2; power >= 0; power--)
-        polynomial = polynomial * u + factor->polynomial[power];
-    const double value = polynomial * decay(HR_MIN(u * u, REACH_SQUARED));
+    const double u = orbital_u(factor, axis, i);
+    const double value = orbital_polynomial(factor, u) * decay(HR_MIN(u * u, REACH_SQUARED));
     const int32_t inside = (u * u < REACH_SQUARED) & (i < axis->points);
     return (float)(inside ? value : 0);
 }
@@ -144,7 +138,7 @@ HR_FUNCTION float least_kept(const int32_t *counts, float negligible, float budg
 }
 
 /* A block for each tile in the batch. It drops the smallest terms while the sum of their bounds
- * stays within SCREENING_ERROR. Of that, 3% pays for all the negligible terms unseen, and 1% for
+ * stays within the error. Of that, 3% pays for all the negligible terms unseen, and 1% for
  * rounding in the bounds. A histogram stands in for a sort, and its counts do not depend on the
  * order of the threads. */
 HR_BLOCK_KERNEL(orbital_screen, orbital_args, args, block, LANES) {
@@ -155,7 +149,7 @@ HR_BLOCK_KERNEL(orbital_screen, orbital_args, args, block, LANES) {
     const int32_t tiles = args->axes[2].tiles;
     const float *w = args->column_peaks + (int64_t)((int32_t)block / tiles) * args->slots;
     const float *z = args->axes[2].peaks + (int64_t)((int32_t)block % tiles) * args->slots;
-    const float negligible = (float)(0.03 * SCREENING_ERROR) / (float)args->slots;
+    const float negligible = (float)(0.03 * args->error) / (float)args->slots;
     for (int32_t first = 0; first < BINS; first += LANES) {
         HR_THREADS(t)
             counts[first + t] = 0;
@@ -172,7 +166,7 @@ HR_BLOCK_KERNEL(orbital_screen, orbital_args, args, block, LANES) {
             }
         }
     }
-    const float least = least_kept(counts, negligible, (float)(0.96 * SCREENING_ERROR));
+    const float least = least_kept(counts, negligible, (float)(0.96 * args->error));
     int32_t *kept = args->kept + block * args->term_count, total = 0;
     for (int32_t group = 0; group < args->slots; group += SCREEN_GROUP) {
         HR_THREADS(t) {

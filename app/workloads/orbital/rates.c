@@ -1,35 +1,8 @@
-/* The orbital workload's timings and records. */
+/* The rates of one orbital whose whole grid stays on one device. */
 #include "workloads/orbital/run.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-/* The text that a record points to. */
-typedef struct wording {
-    phrase grid, origin, headline, verified;
-} wording;
-
-static record describe(const orbital_run *self, const char *name, const char *title,
-                       wording *words) {
-    const orbital_request *request = self->request;
-    const orbital_grid *grid = &self->grid;
-    words->grid = orbital_grid_text(grid);
-    words->origin =
-        text_format("%.9g,%.9g,%.9g", grid->origin[0], grid->origin[1], grid->origin[2]);
-    words->headline = request->built_in ? text_format("C60 orbital%s", title)
-                                        : text_format("Orbital %ld (%s)%s", (long)request->number,
-                                                      spin_names[request->spin], title);
-    return (record){
-        .name = name,
-        .unit = "points/s",
-        .params = {TEXT("molecule", request->molecule.text), NUMBER("orbital", request->number),
-                   TEXT("spin", spin_names[request->spin]), TEXT("grid", words->grid.text),
-                   TEXT("origin", words->origin.text), NUMBER("spacing", grid->spacing)},
-        .work = (double)orbital_grid_points(grid),
-        .headline = words->headline.text,
-        .counted.bytes = (double)orbital_grid_points(grid) * sizeof(float),
-        .warning = self->shrunk};
-}
 
 static phrase say_verified(double largest_error) {
     return text_format(
@@ -48,11 +21,6 @@ static outcome queue_on_device(void *state, int64_t repeats) {
     return OUTCOME_OK;
 }
 
-/* A small grid is wanted for its values more than its speed, so it is timed only briefly. */
-static double sampling_seconds(const orbital_run *self) {
-    return orbital_grid_points(&self->grid) < 4000000 ? 0.02 : 0.25;
-}
-
 static outcome poison_device(const orbital_run *self) {
     const uint64_t bytes = orbital_grid_bytes(&self->grid);
     return from_library(hr_fill(self->work->stream, self->values, ORBITAL_POISON, bytes));
@@ -62,7 +30,7 @@ outcome orbital_measure_on_device(orbital_run *self) {
     task *work = self->work;
     const timing_plan plan = {.body = queue_on_device,
                               .state = self,
-                              .seconds = sampling_seconds(self),
+                              .seconds = orbital_sampling_seconds(self),
                               .watch_clock = work->on_gpu};
     timing measured;
     double error, terms;
@@ -71,8 +39,8 @@ outcome orbital_measure_on_device(orbital_run *self) {
     TRY(orbital_verify_on_device(&self->samples, work->device, work->stream, self->values, &error));
     TRY(orbital_mean_terms(&self->evaluator, &terms));
 
-    wording words = {.verified = say_verified(error)};
-    record figure = describe(self, "orbital.rate", "", &words);
+    orbital_wording words = {.verified = say_verified(error)};
+    record figure = orbital_describe_rate(self, "orbital.rate", "", &words);
     figure.timing = &measured;
     figure.verified = words.verified.text;
     figure.counted.operations = 2 * terms * figure.work;
@@ -81,10 +49,10 @@ outcome orbital_measure_on_device(orbital_run *self) {
                             "timed but not counted";
     figure.bound.bytes = "memory.write";
     figure.bound.operations = "compute.fp32";
-    figure.details[0] = TEXT("kernel", self->evaluator.sum->name);
-    figure.details[1] = NUMBER("terms", self->request->expansion.term_count);
-    figure.details[2] = NUMBER("mean_terms_kept", terms);
-    figure.details[3] = NUMBER("largest_sampled_error", error);
+    orbital_add_field(figure.details, TEXT("kernel", self->evaluator.sum->name));
+    orbital_add_field(figure.details, NUMBER("terms", self->field.most_terms));
+    orbital_add_field(figure.details, NUMBER("mean_terms_kept", terms));
+    orbital_add_field(figure.details, NUMBER("largest_sampled_error", error));
     return task_record(work, &figure);
 }
 
@@ -123,7 +91,7 @@ static outcome time_to_host(orbital_run *self, timing *measured, double *error) 
                               .before = before_to_host,
                               .state = self,
                               .clock = CLOCK_OF_HOST,
-                              .seconds = sampling_seconds(self)};
+                              .seconds = orbital_sampling_seconds(self)};
     const uint64_t bytes = orbital_grid_bytes(&self->grid);
     TRY(task_alloc(self->work, HR_MEMORY_PINNED, bytes, &self->pinned));
     TRY_HR(hr_stream_create(self->work->device, &self->copies));
@@ -134,8 +102,8 @@ static outcome time_to_host(orbital_run *self, timing *measured, double *error) 
 }
 
 outcome orbital_measure_to_host(orbital_run *self) {
-    wording words;
-    record figure = describe(self, "orbital.rate_to_host", ", to the host", &words);
+    orbital_wording words;
+    record figure = orbital_describe_rate(self, "orbital.rate_to_host", ", to the host", &words);
     timing measured;
     double error;
     uint64_t free_bytes;
@@ -152,6 +120,6 @@ outcome orbital_measure_to_host(orbital_run *self) {
     figure.counted.method = "4 bytes a point, from the first launch until the last slab is in "
                             "pinned memory; slabs are copied while later ones are computed";
     figure.bound.bytes = "transfer.to_host";
-    figure.details[0] = NUMBER("largest_sampled_error", error);
+    orbital_add_field(figure.details, NUMBER("largest_sampled_error", error));
     return task_record(self->work, &figure);
 }

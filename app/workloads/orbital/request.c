@@ -7,16 +7,20 @@
 #include <sys/stat.h>
 
 extern const char embedded_c60_molden[];
-enum { BUILT_IN_ORBITAL = 5 };
+#define BUILT_IN_ORBITAL "5"
 
 const option_spec orbital_options[] = {
-    {"orbital", "N", "the orbital, from 1 within its spin (default: the highest occupied)"},
-    {"spin", "alpha|beta", "its spin (default: alpha)"},
+    {"list", NULL, "print the file's orbitals, and evaluate nothing"},
+    {"orbital", "LIST", "numbers from 1, names and ranges: 3,5-7,homo-1..lumo (default: homo)"},
+    {"spin", "alpha|beta", "their spin (default: alpha)"},
+    {"density", "electron|spin", "a density, in place of orbitals"},
+    {"precision", "single|double", "of the sums and of .npy values (default: single)"},
     {"dialect", "NAME", "the conventions of a Molden file (default: found by testing them)"},
     {"grid", "NXxNYxNZ", "points along each axis (default: enough to cover the molecule)"},
     {"origin", "X,Y,Z", "the first point, in bohr (default: the grid is centred)"},
     {"spacing", "H", "between points, in bohr (default: 0.2, or what makes --grid cover it)"},
-    {"cube", "OUT", "write the values to a Gaussian cube file"},
+    {"cube", "OUT", "write a Gaussian cube file; for several orbitals, OUT_N.cube for each"},
+    {"npy", "OUT", "write a NumPy array, likewise"},
     {0},
 };
 
@@ -27,21 +31,38 @@ static bool same_file(const char *one, const char *other) {
 }
 
 static outcome read_choices(const options *given, orbital_request *request) {
-    size_t spin = SPIN_ALPHA;
+    static const char *const precisions[] = {"single", "double"};
+    size_t spin = SPIN_ALPHA, kind = FIELD_ORBITAL, precision = 0;
     if (given->operand_count > 1)
         return FAIL(OUTCOME_BAD_INPUT, "orbital takes one file, but '%s' follows '%s'",
                     given->operands[1], given->operands[0]);
     request->built_in = given->operand_count == 0;
-    request->number = request->built_in ? BUILT_IN_ORBITAL : 0;
-    TRY(options_integer(given, "orbital", 1, INT32_MAX, &request->number));
     TRY(options_choice(given, "spin", spin_names, SPIN_KINDS, &spin));
+    TRY(options_choice(given, "density", density_names, FIELD_ORBITAL, &kind));
+    TRY(options_choice(given, "precision", precisions, COUNT_OF(precisions), &precision));
     request->spin = (spin_kind)spin;
-    const char *cube = request->cube = options_text(given, "cube");
-    if (cube && (!cube[0] || strcmp(cube, "-") == 0))
+    request->kind = (field_kind)kind;
+    request->wide = precision == 1;
+    if (kind != FIELD_ORBITAL && (options_text(given, "orbital") || options_text(given, "spin")))
         return FAIL(OUTCOME_BAD_INPUT,
-                    "--cube needs a file's name: standard output is for results");
-    if (cube && !request->built_in && same_file(cube, given->operands[0]))
-        return FAIL(OUTCOME_BAD_INPUT, "--cube would overwrite the input, %s", cube);
+                    "--density takes every occupied orbital: leave out --orbital and --spin");
+    return OUTCOME_OK;
+}
+
+static outcome read_outputs(const options *given, orbital_request *request) {
+    for (size_t format = 0; format < SAVE_FORMATS; format++) {
+        const char *path = request->outputs[format] = options_text(given, save_options[format]);
+        if (path && (!path[0] || strcmp(path, "-") == 0))
+            return FAIL(OUTCOME_BAD_INPUT,
+                        "--%s needs a file's name: standard output is for results",
+                        save_options[format]);
+    }
+    const char *cube = request->outputs[SAVE_CUBE], *npy = request->outputs[SAVE_NPY];
+    if (cube && npy && strcmp(cube, npy) == 0)
+        return FAIL(OUTCOME_BAD_INPUT, "--cube and --npy both name %s", cube);
+    request->lists = options_text(given, "list") != NULL;
+    if (request->lists && (cube || npy || options_text(given, "json")))
+        return FAIL(OUTCOME_BAD_INPUT, "--list only prints: leave out --cube, --npy and --json");
     return OUTCOME_OK;
 }
 
@@ -62,30 +83,78 @@ static outcome read_molecule(const options *given, orbital_request *request) {
 static outcome choose_grid(const options *given, orbital_request *request) {
     TRY(request->built_in ? orbital_grid_built_in(given, &request->grid)
                           : orbital_grid_around(&request->wave, given, &request->grid));
-    if (request->cube)
+    if (request->outputs[SAVE_CUBE])
         request->grid = orbital_grid_round(&request->grid);
-    request->may_shrink = request->built_in && !request->cube && !options_text(given, "grid") &&
-                          !options_text(given, "origin") && !options_text(given, "spacing");
+    request->may_shrink = request->built_in && !orbital_request_saves(request) &&
+                          !options_text(given, "grid") && !options_text(given, "origin") &&
+                          !options_text(given, "spacing");
+    return OUTCOME_OK;
+}
+
+outcome orbital_request_path(const orbital_request *request, save_format format, const rung *which,
+                             char **path) {
+    return save_path(request->outputs[format], which && request->chosen_count > 1 ? which->number : 0,
+                     path);
+}
+
+static outcome check_paths(const orbital_request *request, const rung *which) {
+    for (save_format format = 0; format < SAVE_FORMATS; format++) {
+        char *path = NULL;
+        if (!request->outputs[format])
+            continue;
+        TRY(orbital_request_path(request, format, which, &path));
+        const bool is_input = !request->built_in && same_file(path, request->wave.source);
+        free(path);
+        if (is_input)
+            return FAIL(OUTCOME_BAD_INPUT, "--%s would overwrite the input, %s",
+                        save_options[format], request->wave.source);
+    }
+    return OUTCOME_OK;
+}
+
+static outcome choose_orbitals(const options *given, orbital_request *request) {
+    orbital_ladder *ladder = &request->ladders[request->spin];
+    const char *text = options_text(given, "orbital");
+    TRY(ladder_choose(ladder, !text && request->built_in ? BUILT_IN_ORBITAL : text));
+    for (int64_t i = 0; i < ladder->count; i++)
+        request->chosen_count += ladder->rungs[i].chosen;
+    for (int64_t i = 0; i < ladder->count; i++)
+        if (ladder->rungs[i].chosen)
+            TRY(check_paths(request, &ladder->rungs[i]));
     return OUTCOME_OK;
 }
 
 outcome orbital_request_read(const options *given, orbital_request *request) {
-    const wavefunction *wave = &request->wave;
-    const orbital *chosen = NULL;
     TRY(read_choices(given, request));
+    TRY(read_outputs(given, request));
     TRY(read_molecule(given, request));
+    for (spin_kind spin = 0; spin < SPIN_KINDS; spin++)
+        TRY(ladder_create(&request->wave, spin, &request->ladders[spin]));
+    if (request->lists)
+        return OUTCOME_OK;
     TRY(choose_grid(given, request));
-    TRY(wavefunction_find(wave, request->spin, &request->number, &chosen));
-    request->dense = calloc(wave->function_count, sizeof *request->dense);
-    if (!request->dense)
-        return orbital_out_of_memory();
-    wavefunction_unpack(wave, chosen, request->dense);
-    return orbital_expand(wave, request->dense, &request->expansion);
+    if (request->kind == FIELD_ORBITAL)
+        return choose_orbitals(given, request);
+    TRY(field_check_density(&request->wave, request->kind));
+    return check_paths(request, NULL);
 }
 
 void orbital_request_destroy(orbital_request *request) {
-    orbital_expansion_destroy(&request->expansion);
-    free(request->dense);
+    for (size_t spin = 0; spin < SPIN_KINDS; spin++)
+        ladder_destroy(&request->ladders[spin]);
     wavefunction_destroy(&request->wave);
     *request = (orbital_request){0};
+}
+
+void orbital_request_list(const orbital_request *request, FILE *out) {
+    const wavefunction *wave = &request->wave;
+    if (*wave->warning.text)
+        print_warning("%s", wave->warning.text);
+    fprintf(out, "%s: %s, %s dialect; %s, %s, %.6g electrons\n\n", request->molecule.text,
+            wave->format, wave->dialect, text_count((int64_t)wave->atom_count, "atom").text,
+            text_count((int64_t)wave->function_count, "basis function").text,
+            wavefunction_electrons(wave));
+    fprintf(out, "Orbital  Spin   Name          Energy (Eh)  Occupation  Symmetry\n");
+    for (size_t spin = 0; spin < SPIN_KINDS; spin++)
+        ladder_print(&request->ladders[spin], out);
 }

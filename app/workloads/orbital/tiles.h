@@ -16,6 +16,7 @@
 
 /* At no point do the terms that are left out add up to more than this, in bohr^-1.5. */
 #define SCREENING_ERROR 1e-6
+#define DOUBLE_SCREENING_ERROR 1e-12
 
 enum {
     TILE = 32,
@@ -30,6 +31,9 @@ typedef struct orbital_factor {
     double polynomial[MAX_PARTS];
 } orbital_factor;
 
+/* A factor is zero beyond u^2 = 80, where it has fallen below 1e-30 of its coefficients. */
+#define REACH_SQUARED 80.0
+
 /* Terms are sorted by their number of parts. Term k has Z factor k, and part p has X and Y factors
  * p. */
 typedef struct orbital_term {
@@ -40,9 +44,21 @@ typedef struct orbital_axis {
     const orbital_factor *factors;
     float *table; /* [factor][tiles * TILE], zero past the last point */
     float *peaks; /* [tile][peak_stride]: no less than the factor's largest magnitude there */
+    double *wide_table; /* the same table in double precision, where that is wanted */
     double origin, spacing;
+    int32_t first; /* the axis may be part of a longer one, and start at this point of it */
     int32_t points, tiles, factor_count, peak_stride;
 } orbital_axis;
+
+/* A factor's u at point i of an axis, and its polynomial there. */
+HOST_AND_DEVICE double orbital_u(const orbital_factor *factor, const orbital_axis *axis, int32_t i) {
+    return factor->scale * (axis->origin + (axis->first + i) * axis->spacing - factor->centre);
+}
+
+HOST_AND_DEVICE double orbital_polynomial(const orbital_factor *factor, double u) {
+    const double *c = factor->polynomial;
+    return ((((c[5] * u + c[4]) * u + c[3]) * u + c[2]) * u + c[1]) * u + c[0];
+}
 
 /* The arguments of every kernel. Those after the tables work on one batch of columns. */
 typedef struct orbital_args {
@@ -50,15 +66,26 @@ typedef struct orbital_args {
     const orbital_term *terms;
     int32_t term_count;
     int32_t slots; /* term_count, rounded up to whole groups */
+    double error;  /* what screening may leave out at a point */
 
     int64_t first_column;
     float *column_peaks;  /* [column of the batch][slots]: bounds on W */
     int32_t *kept;        /* [tile of the batch][term_count]: its terms, in order */
     int32_t *kept_counts; /* [tile of the grid] */
 
-    float *values; /* [x - first_x][y][pitch]; a row's padding may be written */
-    int64_t first_x, pitch;
+    /* Floats, or doubles. A row's padding may be written. The steps are in values: from one y, x,
+     * column and layer to the next. `skipped` is how many would come before `values`. */
+    void *values;
+    int64_t pitch, plane, column_step, layer_step, skipped;
 } orbital_args;
+
+/* Adds weight * orbital^2 to a density, or begins one with it. */
+typedef struct orbital_square_args {
+    const void *orbital;
+    void *density;
+    double weight;
+    int32_t adds;
+} orbital_square_args;
 
 typedef struct orbital_gather_args {
     const float *values;
@@ -86,7 +113,8 @@ typedef struct orbital_tile {
     int32_t index[3], size[3];
     const int32_t *kept;
     int32_t kept_count;
-    float *values; /* its first point */
+    int64_t offset; /* of its first point among the values */
+    float *values;  /* that point, in single precision */
     int64_t plane; /* floats from one x to the next */
 } orbital_tile;
 
@@ -105,9 +133,10 @@ HOST_AND_DEVICE orbital_tile orbital_tile_at(const orbital_args *args, int64_t b
         tile.size[axis] = orbital_tile_size(&args->axes[axis], tile.index[axis]);
     tile.kept = args->kept + block * args->term_count;
     tile.kept_count = args->kept_counts[args->first_column * args->axes[2].tiles + block];
-    tile.plane = args->axes[1].points * args->pitch;
-    tile.values = args->values + (tile.index[0] * TILE - args->first_x) * tile.plane +
-                  tile.index[1] * TILE * args->pitch + tile.index[2] * TILE;
+    tile.plane = args->plane;
+    tile.offset = tile.index[0] * args->layer_step + tile.index[1] * args->column_step +
+                  tile.index[2] * TILE - args->skipped;
+    tile.values = (float *)args->values + tile.offset;
     return tile;
 }
 

@@ -8,8 +8,6 @@
 HR_DECLARE_KERNEL(orbital_gather);
 HR_DECLARE_KERNEL(orbital_count_unwritten);
 
-/* What single precision may lose, as a share of the magnitude that was summed. */
-#define ROUNDING_ERROR 2e-6
 enum { CORNERS = 8, SEED = 60 };
 
 /* Each kind of sample takes its turn after the corners. */
@@ -32,16 +30,21 @@ static int32_t choose_index(const wavefunction *wave, const orbital_grid *grid, 
     return (int32_t)index;
 }
 
+void orbital_place_sample(const wavefunction *wave, const orbital_grid *grid, size_t sample,
+                          int32_t index[3], double at[3]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        index[axis] = choose_index(wave, grid, sample, axis);
+        at[axis] = grid->origin[axis] + index[axis] * grid->spacing;
+    }
+}
+
 void orbital_choose_samples(const wavefunction *wave, const double *dense, const orbital_grid *grid,
                             orbital_samples *samples) {
     samples->grid = *grid;
     for (size_t i = 0; i < ORBITAL_SAMPLES; i++) {
         int32_t *index = samples->indices[i];
         double at[3];
-        for (size_t axis = 0; axis < 3; axis++) {
-            index[axis] = choose_index(wave, grid, i, axis);
-            at[axis] = grid->origin[axis] + index[axis] * grid->spacing;
-        }
+        orbital_place_sample(wave, grid, i, index, at);
         samples->offsets[i] =
             index[0] * orbital_grid_plane(grid) + index[1] * orbital_grid_pitch(grid) + index[2];
         samples->expected[i] = orbital_at_point(wave, dense, at);

@@ -11,6 +11,10 @@
 /* Output is filled with this byte beforehand, which makes every float a NaN. */
 enum { ORBITAL_POISON = 0xff, ORBITAL_SAMPLES = 512 };
 
+/* What each precision may lose, as a share of the magnitude that was summed. */
+#define ROUNDING_ERROR 2e-6
+#define DOUBLE_ROUNDING_ERROR 1e-13
+
 typedef struct orbital_samples {
     orbital_grid grid;
     int32_t indices[ORBITAL_SAMPLES][3];
@@ -19,6 +23,8 @@ typedef struct orbital_samples {
 } orbital_samples;
 
 /* The grid's corners, and points near nuclei, at the edges of tiles and anywhere. */
+void orbital_place_sample(const wavefunction *wave, const orbital_grid *grid, size_t sample,
+                          int32_t index[3], double at[3]);
 void orbital_choose_samples(const wavefunction *wave, const double *dense, const orbital_grid *grid,
                             orbital_samples *samples);
 

@@ -1,0 +1,110 @@
+#include "workloads/orbital/crew.h"
+
+#include "workloads/orbital/verify.h"
+
+#include <headroom_private.h>
+#include <string.h>
+
+/* A GPU's driver must be the one that pins the memory. */
+static hr_device *host_owner(const task *work) {
+    for (size_t i = 0; i < work->team_size; i++)
+        if (work->team[i].on_gpu)
+            return work->team[i].device;
+    return work->device;
+}
+
+outcome crew_create(task *work, const orbital_field *of, const slab_plan *plan, orbital_crew *crew) {
+    const uint64_t bytes = slab_bytes(plan, plan->most_columns);
+    crew->work = work;
+    for (size_t i = 0; i < work->team_size; i++) {
+        TRY_HR(hr_stream_create(work->team[i].device, &crew->streams[i]));
+        TRY(worker_create(work->team[i].device, crew->streams[i], of, plan, &crew->workers[i]));
+    }
+    crew->host_owner = host_owner(work);
+    TRY_HR(hr_alloc(crew->host_owner, HR_MEMORY_PINNED, bytes, &crew->host));
+    if (work->team_size > 1)
+        return from_library(hr_share_create(crew->streams, (int32_t)work->team_size, &crew->share));
+    return work->info.kind == HR_DEVICE_CPU
+               ? OUTCOME_OK
+               : task_alloc(work, HR_MEMORY_DEVICE, bytes, &crew->on_device);
+}
+
+void crew_destroy(orbital_crew *crew) {
+    hr_share_destroy(crew->share);
+    for (size_t i = 0; crew->work && i < crew->work->team_size; i++) {
+        worker_destroy(&crew->workers[i]);
+        hr_stream_destroy(crew->streams[i]);
+    }
+    if (crew->host)
+        hr_free(crew->host_owner, crew->host);
+    if (crew->on_device)
+        task_free(crew->work, crew->on_device);
+    memset(crew, 0, sizeof *crew);
+}
+
+void crew_reset(orbital_crew *crew) {
+    crew->seconds = 0;
+    for (size_t i = 0; i < crew->work->team_size; i++)
+        crew->parts[i].points = crew->parts[i].busy_seconds = 0;
+}
+
+static double points_in(const slab *of) {
+    return (double)slab_rows(of) * of->points[2];
+}
+
+static outcome fill_alone(orbital_crew *crew, const slab *next) {
+    const uint64_t bytes = slab_bytes(next->plan, next->columns);
+    void *values = crew->on_device ? crew->on_device : next->values;
+    TRY(worker_queue(crew->workers, 0, next->columns, values));
+    if (crew->on_device)
+        TRY_HR(hr_copy(crew->streams[0], next->values, values, bytes));
+    return from_library(hr_stream_wait(crew->streams[0]));
+}
+
+static hr_status queue_tile(void *context, const hr_tile *tile) {
+    orbital_crew *crew = context;
+    const outcome result =
+        worker_queue(&crew->workers[tile->device], tile->first, tile->end, tile->output);
+    return result == OUTCOME_OK ? HR_OK : HR_ERROR_DEVICE;
+}
+
+static outcome fill_shared(orbital_crew *crew, const slab *next) {
+    const hr_work work = {.size = sizeof work,
+                          .count = next->columns,
+                          .context = crew,
+                          .queue = queue_tile,
+                          .output_bytes = slab_bytes(next->plan, 1),
+                          .outputs = next->values,
+                          .repeated = crew->warm};
+    int32_t failures = 0;
+    crew->warm = true;
+    return from_library(hr_share_run(crew->share, &work, &failures));
+}
+
+static outcome note_parts(orbital_crew *crew, const slab *done, double seconds) {
+    crew->seconds += seconds;
+    for (size_t i = 0; i < crew->work->team_size; i++) {
+        crew_part *part = &crew->parts[i];
+        hr_share_info info = {.size = sizeof info, .items = done->columns, .busy = seconds};
+        if (crew->share)
+            TRY_HR(hr_share_describe(crew->share, (int32_t)i, &info));
+        part->points += points_in(done) * (double)info.items / (double)done->columns;
+        part->busy_seconds += info.busy;
+        if (info.failure)
+            part->failure = text_format("%s", info.failure);
+    }
+    return OUTCOME_OK;
+}
+
+outcome crew_fill(orbital_crew *crew, const slab *next) {
+    const uint64_t bytes = slab_bytes(next->plan, next->columns);
+    memset(next->values, ORBITAL_POISON, bytes);
+    if (crew->on_device)
+        TRY_HR(hr_fill(crew->streams[0], crew->on_device, ORBITAL_POISON, bytes));
+    TRY_HR(hr_stream_wait(crew->streams[0]));
+    for (size_t i = 0; i < crew->work->team_size; i++)
+        worker_begin_slab(&crew->workers[i], next);
+    const double start = hr_clock_seconds();
+    TRY(crew->share ? fill_shared(crew, next) : fill_alone(crew, next));
+    return note_parts(crew, next, hr_clock_seconds() - start);
+}

@@ -1,0 +1,63 @@
+/* What the orbital workload's records have in common. */
+#include "workloads/orbital/run.h"
+
+#include <inttypes.h>
+
+void orbital_add_field(field list[MAX_FIELDS], field next) {
+    size_t used = 0;
+    while (used + 1 < MAX_FIELDS && list[used].name)
+        used++;
+    list[used] = next;
+}
+
+phrase orbital_title(const orbital_run *self) {
+    const orbital_request *request = self->request;
+    if (!self->which)
+        return text_format("%s density", request->kind == FIELD_SPIN_DENSITY ? "Spin" : "Electron");
+    return text_format("Orbital %" PRId64 " (%s)", self->which->number, spin_names[request->spin]);
+}
+
+static void add_params(const orbital_run *self, const orbital_wording *words, field *params) {
+    const orbital_request *request = self->request;
+    orbital_add_field(params, TEXT("molecule", request->molecule.text));
+    if (self->which) {
+        orbital_add_field(params, NUMBER("orbital", self->which->number));
+        orbital_add_field(params, TEXT("spin", spin_names[request->spin]));
+    } else {
+        orbital_add_field(params, TEXT("density", density_names[request->kind]));
+    }
+    orbital_add_field(params, TEXT("grid", words->grid.text));
+    orbital_add_field(params, TEXT("origin", words->origin.text));
+    orbital_add_field(params, NUMBER("spacing", self->grid.spacing));
+    if (request->wide)
+        orbital_add_field(params, TEXT("precision", "double"));
+}
+
+record orbital_describe(const orbital_run *self, const char *name, const char *ending,
+                        orbital_wording *words) {
+    const orbital_request *request = self->request;
+    const double *origin = self->grid.origin;
+    const bool benchmark = request->built_in && request->chosen_count == 1;
+    words->grid = orbital_grid_text(&self->grid);
+    words->origin = text_format("%.9g,%.9g,%.9g", origin[0], origin[1], origin[2]);
+    words->headline =
+        text_format("%s%s", benchmark ? "C60 orbital" : orbital_title(self).text, ending);
+    record made = {.name = name, .unit = "1", .headline = words->headline.text};
+    add_params(self, words, made.params);
+    return made;
+}
+
+record orbital_describe_rate(const orbital_run *self, const char *name, const char *ending,
+                             orbital_wording *words) {
+    const orbital_request *request = self->request;
+    record made = orbital_describe(self, name, ending, words);
+    made.unit = "points/s";
+    made.work = (double)orbital_grid_points(&self->grid);
+    made.counted.bytes = made.work * (double)(request->wide ? sizeof(double) : sizeof(float));
+    made.warning = *request->wave.warning.text ? request->wave.warning.text : self->shrunk;
+    if (!request->built_in) {
+        orbital_add_field(made.details, TEXT("format", request->wave.format));
+        orbital_add_field(made.details, TEXT("dialect", request->wave.dialect));
+    }
+    return made;
+}
