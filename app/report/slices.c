@@ -31,13 +31,13 @@ static void put_level(FILE *out, const picture *drawn, char first, int level) {
         return;
     fprintf(out, "<path stroke='%s' opacity='%.2f' d='", first == 'a' ? "#d9480f" : "#1971c2",
             pow((level + 1.0) / LEVELS, 1.5));
-    for (size_t row = 0; row < drawn->rows; row++) {
-        const char *cells = drawn->cells + row * drawn->columns;
+    for (size_t y = 0; y < drawn->rows; y++) {
+        const char *cells = drawn->cells + y * drawn->columns;
         for (size_t start = 0, end = 0; start < drawn->columns; start = end) {
             while (end < drawn->columns && cells[end] == cells[start])
                 end++;
             if (cells[start] == letter)
-                fprintf(out, "M%zu %zu.5h%zu", start, row, end - start);
+                fprintf(out, "M%zu %zu.5h%zu", start, y, end - start);
         }
     }
     fputs("'/>", out);
@@ -55,10 +55,10 @@ static void put_slice(FILE *out, const figure *entry, const picture *drawn) {
         put_level(out, drawn, 'a', level);
         put_level(out, drawn, 'A', level);
     }
-    const phrase scale = text_format("peak %.3g a.u., and a factor of %.3g between shades",
+    const phrase shades = text_format("peak %.3g a.u., and a factor of %.3g between shades",
                                      entry->value, fields_number(entry->details, "ratio"));
     markup(out, "</svg><figcaption><b>%s</b><br>%s; %s</figcaption></figure>\n", title,
-           fields_text(entry->details, "plane"), scale.text);
+           fields_text(entry->details, "plane"), shades.text);
 }
 
 void put_slices(const page *to) {
