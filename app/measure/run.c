@@ -43,7 +43,8 @@ static size_t turns_of(const run *all, const entry *kind) {
 /* Ranks may have unequal numbers of GPUs. The last devices pair off, since those are the CPUs. */
 static bool is_paired(const run *all, const entry *kind, const target *where) {
     const size_t place = (size_t)(where - all->targets.items);
-    return joins_devices(all, kind) || place + 1 < all->fewest_devices || place + 1 == all->targets.count;
+    return joins_devices(all, kind) || place + 1 < all->fewest_devices ||
+           place + 1 == all->targets.count;
 }
 
 static outcome task_begin(task *work, const entry *kind) {

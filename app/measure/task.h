@@ -26,8 +26,8 @@ typedef struct task {
     bool first;     /* the first device of the run, on rank 0: the one that writes output files */
     const machine *machine;
     const hardware *hardware; /* this device's nominal figures */
-    const target *team; /* the devices that share the work, from this one on */
-    size_t team_size;   /* 1, unless the entry `shares_devices` */
+    const target *team;       /* the devices that share the work, from this one on */
+    size_t team_size;         /* 1, unless the entry `shares_devices` */
 
     /* The rest belongs to the harness. */
     run *run;

@@ -56,7 +56,7 @@ static void put_slice(FILE *out, const figure *entry, const picture *drawn) {
         put_level(out, drawn, 'A', level);
     }
     const phrase shades = text_format("peak %.3g a.u., and a factor of %.3g between shades",
-                                     entry->value, fields_number(entry->details, "ratio"));
+                                      entry->value, fields_number(entry->details, "ratio"));
     markup(out, "</svg><figcaption><b>%s</b><br>%s; %s</figcaption></figure>\n", title,
            fields_text(entry->details, "plane"), shades.text);
 }

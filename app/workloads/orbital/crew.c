@@ -13,7 +13,8 @@ static hr_device *host_owner(const task *work) {
     return work->device;
 }
 
-outcome crew_create(task *work, const orbital_field *of, const slab_plan *plan, orbital_crew *crew) {
+outcome crew_create(task *work, const orbital_field *of, const slab_plan *plan,
+                    orbital_crew *crew) {
     const uint64_t bytes = slab_bytes(plan, plan->most_columns);
     crew->work = work;
     for (size_t i = 0; i < work->team_size; i++) {

@@ -24,7 +24,7 @@ typedef struct orbital_crew {
     hr_device *host_owner;
     void *host;      /* the slab */
     void *on_device; /* the same, for one device that cannot write to the host */
-    double seconds; /* spent in filling, since crew_reset */
+    double seconds;  /* spent in filling, since crew_reset */
 } orbital_crew;
 
 /* Fills a zeroed crew, which the caller destroys even after a failure. */

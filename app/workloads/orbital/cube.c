@@ -10,6 +10,6 @@ void cube_write_header(FILE *out, const char *title, const wavefunction *wave,
         fprintf(out, "%5d %11.6f %11.6f %11.6f\n", grid->points[axis], axis == 0 ? step : 0,
                 axis == 1 ? step : 0, axis == 2 ? step : 0);
     for (const nucleus *atom = wave->atoms; atom < wave->atoms + wave->atom_count; atom++)
-        fprintf(out, "%5d %11.6f %11.6f %11.6f %11.6f\n", atom->number, atom->charge,
-                atom->at[0], atom->at[1], atom->at[2]);
+        fprintf(out, "%5d %11.6f %11.6f %11.6f %11.6f\n", atom->number, atom->charge, atom->at[0],
+                atom->at[1], atom->at[2]);
 }

@@ -34,7 +34,8 @@ uint64_t orbital_evaluator_bytes(const orbital_expansion *expansion, const orbit
 outcome orbital_evaluator_create(hr_device *device, hr_stream *stream,
                                  const orbital_expansion *expansion, const orbital_grid *grid,
                                  orbital_evaluator *evaluator);
-/* The same for one that is given its expansion and its box before each use, by the two calls below. */
+/* The same for one that is given its expansion and its box before each use, by the two calls below.
+ */
 outcome orbital_evaluator_reserve(hr_device *device, hr_stream *stream, const orbital_room *room,
                                   orbital_evaluator *evaluator);
 /* The expansion's arrays are in device memory. */

@@ -35,7 +35,8 @@ static outcome integrate(inspection *so_far, const slab *next) {
     double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
     for (int64_t row = 0; row < rows; row++)
-        sum += sum_row(slab_row(next, row), next->points[2], next->plan->room.wide, so_far->squares);
+        sum +=
+            sum_row(slab_row(next, row), next->points[2], next->plan->room.wide, so_far->squares);
     so_far->integral += sum * pow(next->plan->grid.spacing, 3);
     return isfinite(sum) ? OUTCOME_OK
                          : FAIL(OUTCOME_WRONG_ANSWER,

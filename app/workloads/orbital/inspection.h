@@ -1,4 +1,5 @@
-/* What is learnt from the slabs of a field as they pass: that they are right, and their integral. */
+/* What is learnt from the slabs of a field as they pass: that they are right, and their integral.
+ */
 #ifndef APP_WORKLOADS_ORBITAL_INSPECTION_H
 #define APP_WORKLOADS_ORBITAL_INSPECTION_H
 

@@ -39,8 +39,7 @@ static bool team_has(const task *work, hr_device_kind kind) {
 }
 
 static void shrink_for_time(orbital_run *self) {
-    bool any_gpu = team_has(self->work, HR_DEVICE_CUDA) ||
-                   team_has(self->work, HR_DEVICE_HIP);
+    bool any_gpu = team_has(self->work, HR_DEVICE_CUDA) || team_has(self->work, HR_DEVICE_HIP);
     bool any_debug = team_has(self->work, HR_DEVICE_DEBUG);
     if (self->ranks > 1) {
         any_gpu = job_max(any_gpu) > 0;

@@ -93,8 +93,8 @@ static outcome choose_grid(const options *given, orbital_request *request) {
 
 outcome orbital_request_path(const orbital_request *request, save_format format, const rung *which,
                              char **path) {
-    return save_path(request->outputs[format], which && request->chosen_count > 1 ? which->number : 0,
-                     path);
+    return save_path(request->outputs[format],
+                     which && request->chosen_count > 1 ? which->number : 0, path);
 }
 
 static outcome check_paths(const orbital_request *request, const rung *which) {

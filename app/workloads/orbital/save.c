@@ -131,8 +131,8 @@ outcome save_slabs(output_file *file, save_format format, const slab *own) {
     size_t bytes = 0;
     outcome result = OUTCOME_OK;
     if (own)
-        result = file->stream ? write_slab(file, format, own)
-                              : encode_slab(own, format, &text, &bytes);
+        result =
+            file->stream ? write_slab(file, format, own) : encode_slab(own, format, &text, &bytes);
     result = job_share_failure(result);
     if (result == OUTCOME_OK)
         result = job_share_failure(job_collect(text, bytes, write_theirs, file));

@@ -57,12 +57,12 @@ phrase ladder_name(const orbital_ladder *ladder, const rung *one) {
 static outcome lacks(const orbital_ladder *ladder, const char *typed, size_t length) {
     const int64_t count = ladder->count, other = (int64_t)ladder->wave->orbital_count - count;
     const bool alpha = ladder->spin == SPIN_ALPHA;
-    const phrase range =
-        count == 0 ? (phrase){""}
-                   : text_format("; the %s ones are 1 to %" PRId64 ", or %s to %s",
-                                 spin_names[ladder->spin], count,
-                                 ladder_name(ladder, ladder->by_place[0]).text,
-                                 ladder_name(ladder, ladder->by_place[count - 1]).text);
+    const phrase range = count == 0
+                             ? (phrase){""}
+                             : text_format("; the %s ones are 1 to %" PRId64 ", or %s to %s",
+                                           spin_names[ladder->spin], count,
+                                           ladder_name(ladder, ladder->by_place[0]).text,
+                                           ladder_name(ladder, ladder->by_place[count - 1]).text);
     return FAIL(OUTCOME_BAD_INPUT,
                 "%s has no %s orbital %.*s: it holds %" PRId64 " alpha and %" PRId64
                 " beta orbitals%s (--list shows them)",

@@ -1,4 +1,5 @@
-/* A small picture of a field, gathered as its slabs pass: one of the three planes through a point. */
+/* A small picture of a field, gathered as its slabs pass: one of the three planes through a point.
+ */
 #ifndef APP_WORKLOADS_ORBITAL_SLICE_H
 #define APP_WORKLOADS_ORBITAL_SLICE_H
 
@@ -8,7 +9,7 @@ enum { SLICE_SIDE = 64, SLICE_CELLS = SLICE_SIDE * SLICE_SIDE, SLICE_LEVELS = 12
 
 typedef struct slice {
     int32_t through[3], cells[3];
-    int32_t stride;                /* points from one cell to the next */
+    int32_t stride;               /* points from one cell to the next */
     float values[3][SLICE_CELLS]; /* by the axis that is normal to the plane; 0 until seen */
 } slice;
 

@@ -142,7 +142,8 @@ static outcome run_steps(field_stream *self, bool timed) {
 }
 
 outcome orbital_stream(const orbital_run *run_of_field, bool timed) {
-    field_stream self = {.run = run_of_field, .rank = run_of_field->ranks > 1 ? job_get()->rank : 0};
+    field_stream self = {.run = run_of_field,
+                         .rank = run_of_field->ranks > 1 ? job_get()->rank : 0};
     const outcome result = run_steps(&self, timed);
     for (size_t format = 0; format < SAVE_FORMATS; format++)
         output_discard(&self.files[format]);

@@ -37,9 +37,9 @@ static outcome record_rate(const field_stream *self, const timing *measured, boo
     const orbital_run *of = self->run;
     const phrase team = team_text(of->work), summary = say_summary(self, team.text);
     orbital_wording words;
-    record figure =
-        self->any_gpu ? orbital_describe_rate(of, "orbital.rate_to_host", ", to the host", &words)
-                      : orbital_describe_rate(of, "orbital.rate", "", &words);
+    record figure = self->any_gpu
+                        ? orbital_describe_rate(of, "orbital.rate_to_host", ", to the host", &words)
+                        : orbital_describe_rate(of, "orbital.rate", "", &words);
     words.verified = text_format(
         "every point is finite; %zu of them, near nuclei, at the edges of tiles and at random, are "
         "within %.1e of a double-precision sum over every primitive",
@@ -64,7 +64,8 @@ static outcome record_share(const field_stream *self, size_t device, bool repeat
     const phrase team = team_text(&own);
     const phrase summary = text_format("idle for %s of %s", text_quantity(idle, "s").text,
                                        text_quantity(self->seconds, "s").text);
-    const phrase failure = text_format("it failed, and others took its tiles: %s", part->failure.text);
+    const phrase failure =
+        text_format("it failed, and others took its tiles: %s", part->failure.text);
     orbital_wording words;
     record figure = orbital_describe(self->run, "orbital.share", ", share", &words);
     add_conditions(self, team.text, repeated, &figure);
@@ -90,7 +91,8 @@ static outcome record_integral(const field_stream *self) {
     const orbital_run *of = self->run;
     const double exact = field_integral(&of->field);
     const bool off = fabs(self->integral - exact) > INTEGRAL_TOLERANCE * fmax(1, fabs(exact));
-    const phrase summary = text_format("%.6f on the grid, and %.6g in all space", self->integral, exact);
+    const phrase summary =
+        text_format("%.6f on the grid, and %.6g in all space", self->integral, exact);
     const phrase doubt = of->which ? (phrase){""} : wavefunction_doubt_occupations(of->field.wave);
     char warning[2 * sizeof(phrase)];
     snprintf(warning, sizeof warning, "%s%s%s", doubt.text, *doubt.text && off ? "; " : "",
@@ -98,7 +100,8 @@ static outcome record_integral(const field_stream *self) {
                    "--spacing is too coarse for the peaks at the nuclei"
                  : "");
     orbital_wording words;
-    record figure = orbital_describe(of, "orbital.integral", of->which ? ", norm" : ", integral", &words);
+    record figure =
+        orbital_describe(of, "orbital.integral", of->which ? ", norm" : ", integral", &words);
     figure.value = self->integral;
     figure.counted.method = of->which ? "the sum of the squared values, times the volume of a cell"
                                       : "the sum of the values, times the volume of a cell";
@@ -115,7 +118,8 @@ static outcome record_slice(const field_stream *self) {
     slice_draw(&self->picture, ratio, &drawn);
     const double at =
         of->grid.origin[drawn.normal] + self->picture.through[drawn.normal] * of->grid.spacing;
-    const phrase title = text_format("%s of %s", orbital_title(of).text, of->request->molecule.text);
+    const phrase title =
+        text_format("%s of %s", orbital_title(of).text, of->request->molecule.text);
     const phrase plane = text_format("%c = %.3f bohr; %c across and %c up, %.3g by %.3g bohr",
                                      "xyz"[drawn.normal], at, "xyz"[drawn.across], "xyz"[drawn.up],
                                      drawn.columns * step, drawn.rows * step);

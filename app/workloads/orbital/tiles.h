@@ -42,8 +42,8 @@ typedef struct orbital_term {
 
 typedef struct orbital_axis {
     const orbital_factor *factors;
-    float *table; /* [factor][tiles * TILE], zero past the last point */
-    float *peaks; /* [tile][peak_stride]: no less than the factor's largest magnitude there */
+    float *table;       /* [factor][tiles * TILE], zero past the last point */
+    float *peaks;       /* [tile][peak_stride]: no less than the factor's largest magnitude there */
     double *wide_table; /* the same table in double precision, where that is wanted */
     double origin, spacing;
     int32_t first; /* the axis may be part of a longer one, and start at this point of it */
@@ -51,7 +51,8 @@ typedef struct orbital_axis {
 } orbital_axis;
 
 /* A factor's u at point i of an axis, and its polynomial there. */
-HOST_AND_DEVICE double orbital_u(const orbital_factor *factor, const orbital_axis *axis, int32_t i) {
+HOST_AND_DEVICE double orbital_u(const orbital_factor *factor, const orbital_axis *axis,
+                                 int32_t i) {
     return factor->scale * (axis->origin + (axis->first + i) * axis->spacing - factor->centre);
 }
 
@@ -115,7 +116,7 @@ typedef struct orbital_tile {
     int32_t kept_count;
     int64_t offset; /* of its first point among the values */
     float *values;  /* that point, in single precision */
-    int64_t plane; /* floats from one x to the next */
+    int64_t plane;  /* floats from one x to the next */
 } orbital_tile;
 
 HOST_AND_DEVICE int32_t orbital_tile_size(const orbital_axis *axis, int32_t tile) {

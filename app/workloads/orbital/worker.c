@@ -8,11 +8,13 @@ HR_DECLARE_KERNEL(orbital_square_double);
 static outcome place_members(orbital_worker *worker) {
     const orbital_field *of = worker->field;
     const size_t terms = (size_t)of->most_terms, parts = (size_t)of->most_parts;
-    const size_t bytes = (2 * parts + terms) * sizeof(orbital_factor) + terms * sizeof(orbital_term);
+    const size_t bytes =
+        (2 * parts + terms) * sizeof(orbital_factor) + terms * sizeof(orbital_term);
     worker->placed = calloc(of->count, sizeof *worker->placed);
     if (!worker->placed)
         return OUT_OF_MEMORY();
-    TRY_HR(hr_alloc(worker->evaluator.device, HR_MEMORY_DEVICE, of->count * bytes, &worker->arrays));
+    TRY_HR(
+        hr_alloc(worker->evaluator.device, HR_MEMORY_DEVICE, of->count * bytes, &worker->arrays));
     for (size_t i = 0; i < of->count; i++) {
         orbital_factor *factors = (orbital_factor *)((char *)worker->arrays + i * bytes);
         orbital_expansion *placed = &worker->placed[i];

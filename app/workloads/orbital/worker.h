@@ -1,5 +1,5 @@
-/* Evaluates a field on one device, a run of a slab's columns at a time. A density takes its orbitals
- * in turn through the sums of one orbital, and adds up their squares. */
+/* Evaluates a field on one device, a run of a slab's columns at a time. A density takes its
+ * orbitals in turn through the sums of one orbital, and adds up their squares. */
 #ifndef APP_WORKLOADS_ORBITAL_WORKER_H
 #define APP_WORKLOADS_ORBITAL_WORKER_H
 

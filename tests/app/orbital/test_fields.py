@@ -122,7 +122,7 @@ class Choices(FieldTest):
             (["r.molden", "--orbital=0"], "no alpha orbital 0"),
             (["r.molden", "--orbital=1-99999999999999999999"], "no alpha orbital 9"),
             (["r.molden", "--orbital=3-2"], "backwards"),
-            *((["r.molden", f"--orbital={bad}"], "ranges") for bad in ("", "1,", "1.5", "homos")),
+            *((["r.molden", f"--orbital={bad}"], "ranges") for bad in (" ", "1,", "1.5", "homos")),
             (["r.molden", "--density=spin", "--orbital=1"], "leave out"),
             (["r.molden", "--list"], "only prints"),
             (["r.molden", "--npy=out"], "both"),
@@ -178,7 +178,9 @@ class Values(FieldTest):
         self.check_doubles(source, source.with_suffix(".expected.tsv"), 1e-7)
 
     def test_a_cube_in_double_precision_holds_the_same_values(self):
-        self.run_on("cpu", "r.molden", "--grid=2x2x401", "--precision=double", "--cube=c", "--npy=n")
+        self.run_on(
+            "cpu", "r.molden", "--grid=2x2x401", "--precision=double", "--cube=c", "--npy=n"
+        )
         words = " ".join((self.folder / "c").read_text().splitlines()[7:]).split()
         values = array.array("f", read_npy(self.folder / "n")[1])
         self.assertEqual(words, [f"{value:.5E}" for value in values])
@@ -217,7 +219,9 @@ class Streaming(FieldTest):
                 rows = (self.folder / "out").read_text().splitlines()[66:]
                 found.append([float(word) for row in rows for word in row.split()])
                 self.assertEqual(len(rows), -(-count // 6) if axis == 2 else count)
-                self.assertEqual(named(lines, "orbital.rate")[0]["details"]["slabs"] > 1, count > 91)
+                self.assertEqual(
+                    named(lines, "orbital.rate")[0]["details"]["slabs"] > 1, count > 91
+                )
             self.assertEqual(len(found[0]), 9001)
             for fine, coarse in zip(found[0][::100], found[1]):
                 self.assertAlmostEqual(fine, coarse, delta=2e-6)
@@ -233,7 +237,9 @@ class Streaming(FieldTest):
         with subprocess.Popen(count, stdout=subprocess.PIPE, text=True) as reader:
             limited = {"preexec_fn": limit_memory, "env": {"OMP_NUM_THREADS": "2"}}
             try:
-                lines = self.run_on("cpu", "r.molden", "--grid=500x500x500", "--npy=pipe", **limited)
+                lines = self.run_on(
+                    "cpu", "r.molden", "--grid=500x500x500", "--npy=pipe", **limited
+                )
                 self.assertEqual(int(reader.communicate()[0].split()[0]), 128 + 4 * 500**3)
             finally:
                 reader.kill()
@@ -255,7 +261,9 @@ class Sharing(FieldTest):
             (["r.molden"], lambda at: basis_function(2, at)),
             (["r.molden", "--density=spin"], lambda at: basis_function(2, at) ** 2),
         ):
-            lines = self.check_values(",".join(devices), arguments, exact, 1e-6, (70, 130, 5), 2**-4)
+            lines = self.check_values(
+                ",".join(devices), arguments, exact, 1e-6, (70, 130, 5), 2**-4
+            )
             self.check_shares(lines, [(0, device) for device in sorted(devices)])
             (rate,) = named(lines, "orbital.rate") + named(lines, "orbital.rate_to_host")
             self.assertEqual(rate["params"]["devices"], ",".join(devices))
