@@ -47,6 +47,9 @@ outcome orbital_measure_on_device(orbital_run *self) {
     figure.counted.method = "4 bytes a point, and one FMA a point for each term that screening "
                             "kept; the tables, the screening and the products of x and y are "
                             "timed but not counted";
+    const phrase format = orbital_request_format(self->request);
+    if (!self->request->built_in)
+        orbital_add_field(figure.details, TEXT("summary", format.text));
     figure.bound.bytes = "memory.write";
     figure.bound.operations = "compute.fp32";
     orbital_add_field(figure.details, TEXT("kernel", self->evaluator.sum->name));

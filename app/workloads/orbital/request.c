@@ -146,12 +146,17 @@ void orbital_request_destroy(orbital_request *request) {
     *request = (orbital_request){0};
 }
 
+phrase orbital_request_format(const orbital_request *request) {
+    return text_format("%s, %s dialect", request->wave.format, request->wave.dialect);
+}
+
 void orbital_request_list(const orbital_request *request, FILE *out) {
     const wavefunction *wave = &request->wave;
     if (*wave->warning.text)
         print_warning("%s", wave->warning.text);
-    fprintf(out, "%s: %s, %s dialect; %s, %s, %.6g electrons\n\n", request->molecule.text,
-            wave->format, wave->dialect, text_count((int64_t)wave->atom_count, "atom").text,
+    fprintf(out, "%s: %s; %s, %s, %.6g electrons\n\n", request->molecule.text,
+            orbital_request_format(request).text,
+            text_count((int64_t)wave->atom_count, "atom").text,
             text_count((int64_t)wave->function_count, "basis function").text,
             wavefunction_electrons(wave));
     fprintf(out, "Orbital  Spin   Name          Energy (Eh)  Occupation  Symmetry\n");

@@ -35,6 +35,9 @@ static inline bool orbital_request_saves(const orbital_request *request) {
 outcome orbital_request_path(const orbital_request *request, save_format format, const rung *which,
                              char **path);
 
+/* "Molden, orca dialect" */
+phrase orbital_request_format(const orbital_request *request);
+
 /* What --list shows. */
 void orbital_request_list(const orbital_request *request, FILE *out);
 

@@ -133,11 +133,10 @@ static outcome run_steps(field_stream *self, bool timed) {
     self->saving = saves;
     if (saves || !repeated)
         TRY(pass(self, 1));
-    if (!repeated)
-        measured = (timing){.seconds = {self->seconds}, .count = 1, .median = self->seconds};
     TRY(sum_up(self));
     TRY(job_share_failure(commit_files(self)));
-    const outcome rated = timed ? stream_record_rates(self, &measured, repeated) : OUTCOME_OK;
+    const outcome rated =
+        timed ? stream_record_rates(self, repeated ? &measured : NULL) : OUTCOME_OK;
     return job_share_failure(rated || self->rank > 0 ? rated : stream_record_values(self));
 }
 

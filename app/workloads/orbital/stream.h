@@ -23,8 +23,8 @@ typedef struct field_stream {
     bool any_gpu;
 } field_stream;
 
-/* The rate, and each device's share. `repeated` is false for the timing of a single pass. */
-outcome stream_record_rates(const field_stream *self, const timing *measured, bool repeated);
+/* The rate, and each device's share. `measured` is NULL after a single pass. */
+outcome stream_record_rates(const field_stream *self, const timing *measured);
 
 /* The integral and the slice. */
 outcome stream_record_values(const field_stream *self);

@@ -28,12 +28,11 @@ static phrase say_summary(const field_stream *self, const char *team) {
         text = text_format("%s on %s", text.text,
                            self->run->ranks > 1 ? text_count(self->run->ranks, "rank").text : team);
     if (!request->built_in)
-        text = text_format("%s; %s, %s dialect", text.text, request->wave.format,
-                           request->wave.dialect);
+        text = text_format("%s; %s", text.text, orbital_request_format(request).text);
     return *self->saved.text ? text_format("%s; saved as %s", text.text, self->saved.text) : text;
 }
 
-static outcome record_rate(const field_stream *self, const timing *measured, bool repeated) {
+static outcome record_rate(const field_stream *self, const timing *measured) {
     const orbital_run *of = self->run;
     const phrase team = team_text(of->work), summary = say_summary(self, team.text);
     orbital_wording words;
@@ -44,8 +43,9 @@ static outcome record_rate(const field_stream *self, const timing *measured, boo
         "every point is finite; %zu of them, near nuclei, at the edges of tiles and at random, are "
         "within %.1e of a double-precision sum over every primitive",
         self->seen.count, self->largest_error);
-    add_conditions(self, team.text, repeated, &figure);
+    add_conditions(self, team.text, measured != NULL, &figure);
     figure.timing = measured;
+    figure.value = figure.work / self->seconds;
     figure.verified = words.verified.text;
     figure.counted.method = "each slab from its first launch until it is in host memory; checking "
                             "and saving it are not timed";
@@ -79,11 +79,11 @@ static outcome record_share(const field_stream *self, size_t device, bool repeat
     return task_record(&own, &figure);
 }
 
-outcome stream_record_rates(const field_stream *self, const timing *measured, bool repeated) {
+outcome stream_record_rates(const field_stream *self, const timing *measured) {
     if (self->rank == 0)
-        TRY(record_rate(self, measured, repeated));
+        TRY(record_rate(self, measured));
     for (size_t i = 0; orbital_run_shares(self->run) && i < self->run->work->team_size; i++)
-        TRY(record_share(self, i, repeated));
+        TRY(record_share(self, i, measured != NULL));
     return OUTCOME_OK;
 }
 
@@ -91,8 +91,7 @@ static outcome record_integral(const field_stream *self) {
     const orbital_run *of = self->run;
     const double exact = field_integral(&of->field);
     const bool off = fabs(self->integral - exact) > INTEGRAL_TOLERANCE * fmax(1, fabs(exact));
-    const phrase summary =
-        text_format("%.6f on the grid, and %.6g in all space", self->integral, exact);
+    const phrase summary = text_format("over all space it is %.6g", exact);
     const phrase doubt = of->which ? (phrase){""} : wavefunction_doubt_occupations(of->field.wave);
     char warning[2 * sizeof(phrase)];
     snprintf(warning, sizeof warning, "%s%s%s", doubt.text, *doubt.text && off ? "; " : "",

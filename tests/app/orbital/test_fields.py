@@ -109,6 +109,7 @@ class Choices(FieldTest):
         for number in (1, 4):
             exact = basis_function(RESTRICTED[number - 1][0], origin)
             text = (self.folder / f"a.b_{number}.cube").read_text()
+            self.assertEqual([word[0] for word in text.split("\n")[1].split()[2::3]], list("XYZ"))
             self.assertAlmostEqual(float(text.split()[-1]), exact, 5)
             self.assertAlmostEqual(read_npy(self.folder / f"c_{number}")[1][0], exact, 5)
 
