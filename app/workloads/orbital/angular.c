@@ -3,12 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const cartesian_order[MAX_CARTESIAN_L + 1] = {
+static const char *const cartesian_order[MAX_L + 1] = {
     "",
     "x y z",
     "xx yy zz xy xz yz",
     "xxx yyy zzz xyy xxy xxz xzz yzz yyz xyz",
     "xxxx yyyy zzzz xxxy xxxz xyyy yyyz xzzz yzzz xxyy xxzz yyzz xxyz xyyz xyzz",
+    ("zzzzz yzzzz yyzzz yyyzz yyyyz yyyyy xzzzz xyzzz xyyzz xyyyz xyyyy xxzzz xxyzz xxyyz xxyyy "
+     "xxxzz xxxyz xxxyy xxxxz xxxxy xxxxx"),
 };
 
 double odd_factorial(int32_t n) {
@@ -35,11 +37,17 @@ void angular_cartesian_powers(int32_t l, size_t function, int32_t powers[3]) {
         powers[name[i] - 'x']++;
 }
 
-static void add_cartesian(int32_t l, size_t function, double weight, double *of_monomials) {
+double angular_cartesian_norm(int32_t l, size_t function) {
     int32_t p[3];
     angular_cartesian_powers(l, function, p);
     const double own = odd_factorial(p[0]) * odd_factorial(p[1]) * odd_factorial(p[2]);
-    of_monomials[angular_monomial(p[1], p[2])] += weight * sqrt(odd_factorial(l) / own);
+    return sqrt(odd_factorial(l) / own);
+}
+
+static void add_cartesian(int32_t l, size_t function, double weight, double *of_monomials) {
+    int32_t p[3];
+    angular_cartesian_powers(l, function, p);
+    of_monomials[angular_monomial(p[1], p[2])] += weight * angular_cartesian_norm(l, function);
 }
 
 /* The real solid harmonics in closed form: Helgaker, Jorgensen and Olsen, Molecular

@@ -1,5 +1,6 @@
 /* The angular parts of a shell's functions, as polynomials in x, y and z. Each has the norm of x^l
- * on the sphere. Functions come in Molden's order. */
+ * on the sphere. Functions come in Molden's order, and Cartesian h, which Molden lacks, in
+ * Gaussian's. */
 #ifndef APP_WORKLOADS_ORBITAL_ANGULAR_H
 #define APP_WORKLOADS_ORBITAL_ANGULAR_H
 
@@ -7,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_L = 5, MAX_CARTESIAN_L = 4, MAX_MONOMIALS = (MAX_L + 1) * (MAX_L + 2) / 2 };
+enum { MAX_L = 5, MAX_MONOMIALS = (MAX_L + 1) * (MAX_L + 2) / 2 };
 
 /* (2n - 1)!! */
 double odd_factorial(int32_t n);
@@ -18,6 +19,9 @@ static inline size_t angular_function_count(int32_t l, bool pure) {
 
 /* The powers of x, y and z in one function of a Cartesian shell. */
 void angular_cartesian_powers(int32_t l, size_t function, int32_t powers[3]);
+
+/* What gives that monomial the norm of x^l. */
+double angular_cartesian_norm(int32_t l, size_t function);
 
 /* The m of one function of a pure shell: 0, 1, -1, 2, -2 and so on. */
 static inline int32_t angular_pure_m(size_t function) {

@@ -8,9 +8,10 @@
 
 typedef enum dialect_kind {
     DIALECT_STANDARD,
-    DIALECT_ORCA,
     DIALECT_FOLDED,
-    DIALECT_PSI4_CARTESIAN,
+    DIALECT_ORCA,
+    DIALECT_PSI4_1_3,
+    DIALECT_PSI4_OLD,
     DIALECT_TURBOMOLE,
     DIALECT_CFOUR,
     DIALECT_AUTO, /* whichever fits */
@@ -18,5 +19,12 @@ typedef enum dialect_kind {
 
 /* Reads --dialect. */
 outcome dialect_option(const options *given, dialect_kind *dialect);
+
+/* What a file says of its writer. */
+typedef enum writer_clue { WRITER_UNKNOWN, WRITER_ORCA, WRITER_FCHK } writer_clue;
+
+/* Turns the weights and coefficients from the file's numbers into those of wavefunction.h, and sets
+ * the dialect's name and the warning. */
+outcome dialect_apply(wavefunction *wave, dialect_kind dialect, writer_clue writer);
 
 #endif

@@ -1,12 +1,15 @@
-/* Reads standard Molden files. docs/orbital.md says what that covers. */
+/* Reads Molden files. docs/wavefunctions.md says what that covers. */
 #ifndef APP_WORKLOADS_ORBITAL_MOLDEN_H
 #define APP_WORKLOADS_ORBITAL_MOLDEN_H
 
+#include "workloads/orbital/text_rows.h"
 #include "workloads/orbital/wavefunction.h"
 
-/* Each fills `wave`, which the caller destroys even after a failure, and which points to the name.
- * The basis is normalised; the orbitals are as written, and not yet known to be orthonormal. */
-outcome molden_read_file(const char *path, wavefunction *wave);
-outcome molden_read_text(const char *text, size_t bytes, const char *name, wavefunction *wave);
+/* Whether the current row is the header of a section. */
+bool molden_starts_here(const text_rows *rows);
+
+/* Reads from the current row to the end. Weights and coefficients are left as the file has them.
+ * `by_orca` is whether the file says that ORCA wrote it. */
+outcome molden_read(text_rows *rows, wavefunction *wave, bool *by_orca);
 
 #endif

@@ -4,55 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ATOMS = 99999, MAX_ATOMIC_NUMBER = 150 };
-#define LARGEST_NUMBER 1e30
-#define LEAST_EXPONENT 1e-12
-#define LARGEST_EXPONENT 1e15
-
-/* Appends a zeroed item to the array at `address`, doubling its room at each power of two. */
-static outcome append(void *address, size_t *count, size_t item_bytes) {
-    char *items;
-    memcpy(&items, address, sizeof items);
-    if ((*count & (*count - 1)) == 0) {
-        items = reallocarray(items, *count ? 2 * *count : 1, item_bytes);
-        if (!items)
-            return orbital_out_of_memory();
-        memcpy(address, &items, sizeof items);
-    }
-    memset(items + (*count)++ * item_bytes, 0, item_bytes);
-    return OUTCOME_OK;
-}
-
-#define APPEND(wave, item) append(&(wave)->item##s, &(wave)->item##_count, sizeof *(wave)->item##s)
-
-outcome molden_atom_row(molden_reader *reader) {
-    const text_rows *rows = &reader->rows;
-    wavefunction *wave = reader->wave;
-    double number = 0, at[3];
-    bool valid = rows_real(rows, 2, MAX_ATOMIC_NUMBER, &number) && number >= 0;
-    for (size_t axis = 0; axis < 3; axis++)
-        valid = valid && rows_real(rows, 3 + axis, MAX_COORDINATE, &at[axis]);
-    if (!valid)
-        return REFUSE_ROW(rows, "expected an atom: name, index, atomic number, x, y and z");
-    if (wave->atom_count == MAX_ATOMS)
-        return REFUSE_ROW(rows, "more than %d atoms", MAX_ATOMS);
-    TRY(APPEND(wave, atom));
-    const double unit = reader->to_bohr;
-    wave->atoms[wave->atom_count - 1] =
-        (nucleus){(int32_t)number, number, {at[0] * unit, at[1] * unit, at[2] * unit}};
-    return OUTCOME_OK;
-}
-
 static outcome add_shell(molden_reader *reader, int32_t l, size_t primitives) {
-    wavefunction *wave = reader->wave;
+    wavefunction *wave = reader->molecule;
     if (wave->shell_count == MAX_FUNCTIONS)
-        return REFUSE_ROW(&reader->rows, "more than %d basis functions", MAX_FUNCTIONS);
+        return REFUSE_ROW(reader->rows, "more than %d basis functions", MAX_FUNCTIONS);
     TRY(APPEND(wave, shell));
     wave->shells[wave->shell_count - 1] = (shell){.atom = (size_t)reader->atom - 1,
                                                   .l = l,
                                                   .first_primitive = wave->primitive_count,
                                                   .primitive_count = primitives,
-                                                  .line = reader->rows.line};
+                                                  .line = reader->rows->line};
     for (size_t i = 0; i < primitives; i++)
         TRY(APPEND(wave, primitive));
     return OUTCOME_OK;
@@ -60,7 +21,7 @@ static outcome add_shell(molden_reader *reader, int32_t l, size_t primitives) {
 
 static outcome shell_row(molden_reader *reader) {
     static const char letters[] = "spdfgh";
-    const text_rows *rows = &reader->rows;
+    const text_rows *rows = reader->rows;
     const char *label = rows->words[0], *letter = strchr(letters, label[0]);
     const bool sp = strcmp(label, "sp") == 0;
     int64_t count;
@@ -80,8 +41,8 @@ static outcome shell_row(molden_reader *reader) {
 }
 
 static outcome primitive_row(molden_reader *reader) {
-    const text_rows *rows = &reader->rows;
-    wavefunction *wave = reader->wave;
+    const text_rows *rows = reader->rows;
+    wavefunction *wave = reader->molecule;
     for (size_t i = 0; i < reader->open_shells; i++) {
         const shell *open = &wave->shells[wave->shell_count - reader->open_shells + i];
         primitive *one =
@@ -100,11 +61,21 @@ static outcome primitive_row(molden_reader *reader) {
 outcome molden_basis_row(molden_reader *reader) {
     if (reader->rows_wanted > 0)
         return primitive_row(reader);
-    if (isalpha((unsigned char)reader->rows.words[0][0]))
+    if (isalpha((unsigned char)reader->rows->words[0][0]))
         return shell_row(reader);
-    if (!rows_integer(&reader->rows, 0, 1, MAX_ATOMS, &reader->atom))
-        return REFUSE_ROW(&reader->rows, "expected a shell or an atom's index");
+    if (!rows_integer(reader->rows, 0, 1, MAX_ATOMS, &reader->atom))
+        return REFUSE_ROW(reader->rows, "expected a shell or an atom's index");
     return OUTCOME_OK;
+}
+
+static void read_symmetry(const text_rows *rows, orbital *one) {
+    const char *label =
+        rows->word_count > 1 ? rows->as_written + (rows->words[1] - rows->text) : "";
+    size_t length = 0;
+    for (; *label && length + 1 < sizeof one->symmetry; label++)
+        if (!isspace((unsigned char)*label))
+            one->symmetry[length++] = *label > ' ' && *label <= '~' ? *label : (char)'?';
+    one->symmetry[length] = '\0';
 }
 
 static outcome read_property(const text_rows *rows, orbital *one) {
@@ -114,6 +85,8 @@ static outcome read_property(const text_rows *rows, orbital *one) {
         if (strcmp(value, spin_names[one->spin]) != 0)
             return REFUSE_ROW(rows, "Spin= must be Alpha or Beta");
     }
+    if (strcmp(key, "sym") == 0)
+        read_symmetry(rows, one);
     if (strcmp(key, "ene") == 0 && !rows_real(rows, 1, LARGEST_NUMBER, &one->energy))
         return REFUSE_ROW(rows, "expected a number after Ene=");
     if (strcmp(key, "occup") == 0 && !rows_real(rows, 1, LARGEST_NUMBER, &one->occupation))
@@ -127,14 +100,14 @@ static outcome property_row(molden_reader *reader) {
     if (wave->orbital_count == 0 || wave->orbitals[wave->orbital_count - 1].coefficient_count > 0) {
         TRY(APPEND(wave, orbital));
         wave->orbitals[wave->orbital_count - 1] =
-            (orbital){.first_coefficient = wave->coefficient_count, .line = reader->rows.line};
+            (orbital){.first_coefficient = wave->coefficient_count, .line = reader->rows->line};
     }
-    return read_property(&reader->rows, &wave->orbitals[wave->orbital_count - 1]);
+    return read_property(reader->rows, &wave->orbitals[wave->orbital_count - 1]);
 }
 
 /* Keeps what molden.c needs to tell an index past the basis, or a last number that lost digits. */
 static void note_coefficient(molden_reader *reader, size_t index) {
-    const char *point = strchr(reader->rows.words[1], '.');
+    const char *point = strchr(reader->rows->words[1], '.');
     if (reader->last_decimals > 0 && reader->last_decimals < reader->fewest_decimals)
         reader->fewest_decimals = reader->last_decimals;
     if (reader->last_decimals == 0 && reader->wave->coefficient_count > 0)
@@ -143,12 +116,12 @@ static void note_coefficient(molden_reader *reader, size_t index) {
     reader->listed_by[index - 1] = reader->wave->orbital_count;
     if (index > reader->highest_index) {
         reader->highest_index = index;
-        reader->highest_index_line = reader->rows.line;
+        reader->highest_index_line = reader->rows->line;
     }
 }
 
 static outcome coefficient_row(molden_reader *reader) {
-    const text_rows *rows = &reader->rows;
+    const text_rows *rows = reader->rows;
     wavefunction *wave = reader->wave;
     int64_t index;
     double value;
@@ -167,7 +140,20 @@ static outcome coefficient_row(molden_reader *reader) {
     return OUTCOME_OK;
 }
 
+/* A fixed width can leave no blank between an index and a negative coefficient. */
+static void part_index_from_sign(text_rows *rows) {
+    const char *word = rows->words[0];
+    const size_t digits = strspn(word, "0123456789"), length = strlen(word);
+    if (rows->word_count > 1 || digits == 0 || word[digits] != '-' || word != rows->text ||
+        length + 2 > MAX_ROW_BYTES)
+        return;
+    memmove(rows->text + digits + 1, rows->text + digits, length - digits + 1);
+    rows->text[digits] = ' ';
+    rows_split(rows);
+}
+
 outcome molden_orbital_row(molden_reader *reader) {
-    return isalpha((unsigned char)reader->rows.words[0][0]) ? property_row(reader)
-                                                            : coefficient_row(reader);
+    part_index_from_sign(reader->rows);
+    return isalpha((unsigned char)reader->rows->words[0][0]) ? property_row(reader)
+                                                             : coefficient_row(reader);
 }

@@ -1,6 +1,9 @@
+/* C^T S C costs the cube of the basis. So the orbitals of a spin are dealt into a few groups, each
+ * is summed with random signs, and every orbital is tested against the sums: it must overlap its
+ * own group's by its sign, and the others' by zero. Every pair of orbitals still takes part. S is
+ * applied block by block and never stored. */
 #include "workloads/orbital/overlap.h"
 
-#include "support/text.h"
 #include "workloads/orbital/angular.h"
 
 #include <inttypes.h>
@@ -8,19 +11,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_SAMPLE = 32 };
-#define AFFORDABLE_PRODUCTS 1e9
+enum { GROUPS = 16 }; /* of each spin */
 /* Primitives whose product is under exp(-FAR_APART) do not overlap. */
 #define FAR_APART 45.0
 
 typedef double shell_block[MAX_MONOMIALS][MAX_MONOMIALS];
 
+/* An orbital's place in the sums. Its sign is 0 if it is left out. */
+typedef struct membership {
+    size_t group;
+    double sign;
+} membership;
+
 typedef struct overlap_test {
     const wavefunction *wave;
     shell_block monomials[2][MAX_L + 1]; /* [pure][l][function][monomial] */
-    size_t *sample, columns;             /* the orbitals tested against all the others */
-    double *c, *sc;                      /* C and S C, as [function][column] */
-    double *row;                         /* one row of C^T S C */
+    membership *members;
+    size_t of_spin[SPIN_KINDS], first_group[SPIN_KINDS + 1];
+    size_t columns; /* a column for each reading and group */
+    double *c, *sc; /* the groups' sums, and S times them, as [function][column] */
 } overlap_test;
 
 /* The Obara-Saika recurrence along one axis, for the powers up to `la` and `lb`. */
@@ -71,7 +80,9 @@ static bool monomial_overlaps(const wavefunction *wave, const shell *a, const sh
     return any;
 }
 
-static void add_multiple(double *to, double factor, const double *from, size_t count) {
+static void add_multiple(double *restrict to, double factor, const double *restrict from,
+                         size_t count) {
+#pragma omp simd
     for (size_t i = 0; i < count; i++)
         to[i] += factor * from[i];
 }
@@ -109,79 +120,117 @@ static void tabulate_monomials(overlap_test *test, int32_t l, bool pure) {
 
 static void multiply_by_overlap(overlap_test *test) {
     const wavefunction *wave = test->wave;
-    for (int32_t l = 0; l <= MAX_L; l++)
+    for (int32_t l = 0; l <= MAX_L; l++) {
         tabulate_monomials(test, l, true);
-    for (int32_t l = 0; l <= MAX_CARTESIAN_L; l++)
         tabulate_monomials(test, l, false);
-    for (size_t column = 0; column < test->columns; column++) {
-        const orbital *one = &wave->orbitals[test->sample[column]];
-        const coefficient *listed = wave->coefficients + one->first_coefficient;
-        for (size_t i = 0; i < one->coefficient_count; i++)
-            test->c[listed[i].function * test->columns + column] = listed[i].value;
     }
     for (size_t a = 0; a < wave->shell_count; a++)
         for (size_t b = 0; b <= a; b++)
             apply_shell_pair(test, &wave->shells[a], &wave->shells[b]);
 }
 
-static outcome refuse(const wavefunction *wave, size_t which, size_t other, double overlap) {
-    const phrase fault = which == other ? text_format("has the squared norm %.6g", overlap)
-                                        : text_format("overlaps that of line %" PRId64 " by %.3g",
-                                                      wave->orbitals[other].line, overlap);
-    const char *cause = which + 1 == wave->orbital_count ? "cut short" : "damaged";
-    return FAIL(OUTCOME_BAD_INPUT,
-                "%s:%" PRId64 ": the orbitals are not orthonormal: this one %s. The file is %s, or "
-                "in a dialect that is not read, such as ORCA's, Turbomole's, CFOUR's or xtb's",
-                wave->source, wave->orbitals[which].line, fault.text, cause);
-}
-
-/* Against itself first. A pair that was sampled whole is tested from its later orbital, so that the
- * message names the first line at which the file goes wrong. */
-static outcome check_row(const overlap_test *test, size_t which) {
-    const wavefunction *wave = test->wave;
-    const orbital *one = &wave->orbitals[which];
-    const coefficient *listed = wave->coefficients + one->first_coefficient;
-    const size_t n = test->columns;
-    memset(test->row, 0, n * sizeof *test->row);
+/* Some programs fill the list up with empty orbitals where they dropped functions. */
+static bool is_padding(const wavefunction *wave, const orbital *one) {
     for (size_t i = 0; i < one->coefficient_count; i++)
-        add_multiple(test->row, listed[i].value, test->sc + listed[i].function * n, n);
-    for (size_t column = n; column-- > 0;) {
-        const size_t other = test->sample[column];
-        if (wave->orbitals[other].spin != one->spin || (other > which && n == wave->orbital_count))
-            continue;
-        if (!(fabs(test->row[column] - (other == which)) <= ORTHONORMAL_TOLERANCE))
-            return refuse(wave, which, other, test->row[column]);
-    }
-    return OUTCOME_OK;
+        if (wave->coefficients[one->first_coefficient + i].value != 0)
+            return false;
+    return one->occupation == 0;
 }
 
-static outcome run_test(overlap_test *test, const orbital *wanted) {
+static void form_groups(overlap_test *test) {
     const wavefunction *wave = test->wave;
-    const size_t count = wave->orbital_count, functions = wave->function_count;
-    const double each = (double)functions * (double)functions + (double)wave->coefficient_count;
-    const size_t n = (size_t)fmin((double)count, fmax(LEAST_SAMPLE, AFFORDABLE_PRODUCTS / each));
-    test->columns = n;
-    test->sample = calloc(n, sizeof *test->sample);
-    test->row = calloc(n, sizeof *test->row);
-    test->c = calloc(n * functions, sizeof *test->c);
-    test->sc = calloc(n * functions, sizeof *test->sc);
-    if (!test->sample || !test->row || !test->c || !test->sc)
+    uint32_t random = 1;
+    for (size_t spin = 0; spin < SPIN_KINDS; spin++) {
+        size_t *count = &test->of_spin[spin];
+        for (size_t i = 0; i < wave->orbital_count; i++) {
+            if (wave->orbitals[i].spin != spin || is_padding(wave, &wave->orbitals[i]))
+                continue;
+            random = (uint32_t)((uint64_t)random * 48271 % INT32_MAX);
+            test->members[i] =
+                (membership){test->first_group[spin] + (*count)++ % GROUPS, random & 1024 ? 1 : -1};
+        }
+        test->first_group[spin + 1] = test->first_group[spin] + (*count < GROUPS ? *count : GROUPS);
+    }
+}
+
+static void sum_groups(overlap_test *test, const double *scales, size_t first_column) {
+    const wavefunction *wave = test->wave;
+    for (size_t i = 0; i < wave->orbital_count; i++) {
+        const coefficient *listed = wave->coefficients + wave->orbitals[i].first_coefficient;
+        double *column = test->c + first_column + test->members[i].group;
+        for (size_t j = 0; j < wave->orbitals[i].coefficient_count; j++)
+            column[listed[j].function * test->columns] +=
+                test->members[i].sign * scales[listed[j].function] * listed[j].value;
+    }
+}
+
+/* One orbital's overlaps with the sums of its spin, less what they should be. Gives their count. */
+static size_t deviations(const overlap_test *test, const double *scales, size_t first_column,
+                         size_t which, double row[GROUPS]) {
+    const orbital *one = &test->wave->orbitals[which];
+    const coefficient *listed = test->wave->coefficients + one->first_coefficient;
+    const size_t first = test->first_group[one->spin], n = test->first_group[one->spin + 1] - first;
+    memset(row, 0, GROUPS * sizeof *row);
+    row[test->members[which].group - first] = -test->members[which].sign;
+    for (size_t i = 0; i < one->coefficient_count; i++)
+        add_multiple(row, scales[listed[i].function] * listed[i].value,
+                     test->sc + listed[i].function * test->columns + first_column + first, n);
+    return n;
+}
+
+/* A damaged orbital is off against every sum, and the others against only one. Of two that are
+ * equally off, the later is blamed. */
+static overlap_fault find_fault(const overlap_test *test, const double *scales,
+                                size_t first_column) {
+    overlap_fault fault = {0};
+    double worst = 0, row[GROUPS];
+    for (size_t i = 0; i < test->wave->orbital_count; i++) {
+        if (test->members[i].sign == 0)
+            continue;
+        const size_t n = deviations(test, scales, first_column, i, row);
+        const double summed = (double)test->of_spin[test->wave->orbitals[i].spin] / (double)n;
+        double squares = 0;
+        for (size_t j = 0; j < n; j++) {
+            squares += row[j] * row[j];
+            fault.error = fmax(fault.error, isnan(row[j]) ? HUGE_VAL : fabs(row[j]) / sqrt(summed));
+        }
+        if (!(squares < 0.999 * worst)) {
+            worst = squares;
+            fault.orbital = i;
+        }
+    }
+    return fault;
+}
+
+static outcome run_test(overlap_test *test, const double *const *scales, size_t readings,
+                        overlap_fault *faults) {
+    const wavefunction *wave = test->wave;
+    test->members = calloc(wave->orbital_count, sizeof *test->members);
+    if (!test->members)
         return orbital_out_of_memory();
-    for (size_t column = 0; column < n; column++)
-        test->sample[column] = (column + 1) * count / n - 1;
-    if (n < count)
-        test->sample[0] = (size_t)(wanted - wave->orbitals);
+    form_groups(test);
+    const size_t groups = test->first_group[SPIN_KINDS];
+    test->columns = readings * groups;
+    if (test->columns == 0)
+        return FAIL(OUTCOME_BAD_INPUT, "%s:%" PRId64 ": every orbital is zero everywhere",
+                    wave->source, wave->orbitals[0].line);
+    test->c = calloc(test->columns * wave->function_count, sizeof *test->c);
+    test->sc = calloc(test->columns * wave->function_count, sizeof *test->sc);
+    if (!test->c || !test->sc)
+        return orbital_out_of_memory();
+    for (size_t i = 0; i < readings; i++)
+        sum_groups(test, scales[i], i * groups);
     multiply_by_overlap(test);
-    for (size_t i = 0; i < count; i++)
-        TRY(check_row(test, i));
+    for (size_t i = 0; i < readings; i++)
+        faults[i] = find_fault(test, scales[i], i * groups);
     return OUTCOME_OK;
 }
 
-outcome wavefunction_check_orthonormal(const wavefunction *wave, const orbital *wanted) {
+outcome overlap_find_faults(const wavefunction *wave, const double *const *scales, size_t readings,
+                            overlap_fault *faults) {
     overlap_test test = {.wave = wave};
-    const outcome result = run_test(&test, wanted);
-    free(test.sample);
-    free(test.row);
+    const outcome result = run_test(&test, scales, readings, faults);
+    free(test.members);
     free(test.c);
     free(test.sc);
     return result;

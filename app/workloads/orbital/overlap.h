@@ -7,9 +7,14 @@
 /* Coefficients printed to six decimals reach a third of this. */
 #define ORTHONORMAL_TOLERANCE 1e-4
 
-/* Refuses a wavefunction unless C^T S C is the identity within each spin, with S the analytic
- * overlap. Where that would take seconds, it tests a sample of the columns, which includes the last
- * and that of `wanted`. */
-outcome wavefunction_check_orthonormal(const wavefunction *wave, const orbital *wanted);
+typedef struct overlap_fault {
+    double error;   /* the largest in C^T S C - I; of a sum of n elements, over sqrt(n) */
+    size_t orbital; /* the one most to blame */
+} overlap_fault;
+
+/* Tests several readings of the orbitals, within each spin, in one pass over the analytic overlap
+ * S. Reading i multiplies the coefficients of each function f by `scales[i][f]`. */
+outcome overlap_find_faults(const wavefunction *wave, const double *const *scales, size_t readings,
+                            overlap_fault *faults);
 
 #endif

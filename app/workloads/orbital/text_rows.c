@@ -38,15 +38,17 @@ static outcome read_line(text_rows *rows, int byte) {
                                     "must be plain text");
         if (length == MAX_ROW_BYTES - 1)
             return REFUSE_ROW(rows, "the line is longer than %d bytes", MAX_ROW_BYTES - 1);
-        if (length > 0 || !isspace(byte))
+        if (length > 0 || !isspace(byte)) {
+            rows->as_written[length] = (char)byte;
             rows->text[length++] = (char)tolower(byte);
+        }
         if (length == 3 && memcmp(rows->text, "\xef\xbb\xbf", 3) == 0)
             length = 0;
     }
     rows->unterminated = byte == EOF;
     while (length > 0 && isspace((unsigned char)rows->text[length - 1]))
         length--;
-    rows->text[length] = '\0';
+    rows->text[length] = rows->as_written[length] = '\0';
     return OUTCOME_OK;
 }
 

@@ -8,15 +8,16 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MAX_ROW_BYTES = 1 << 14, MAX_ROW_WORDS = 8 };
+enum { MAX_ROW_BYTES = 1 << 14, MAX_ROW_WORDS = 16 };
 
 /* Set `stream` and `name`, and zero the rest. */
 typedef struct text_rows {
     FILE *stream;
     const char *name;
     int64_t line;
-    bool unterminated;        /* the file ends within this row */
-    char text[MAX_ROW_BYTES]; /* in lower case, trimmed; empty at the end of the file */
+    bool unterminated;              /* the file ends within this row */
+    char text[MAX_ROW_BYTES];       /* in lower case, trimmed; empty at the end of the file */
+    char as_written[MAX_ROW_BYTES]; /* the same in its own case, and never split */
     char *words[MAX_ROW_WORDS];
     size_t word_count;
 } text_rows;
@@ -35,5 +36,7 @@ bool rows_real(const text_rows *rows, size_t word, double largest, double *value
 void rows_set_failure(const text_rows *rows, int64_t line, const char *format, ...) PRINTF_LIKE(3);
 #define REFUSE_LINE(rows, line, ...) (rows_set_failure(rows, line, __VA_ARGS__), OUTCOME_BAD_INPUT)
 #define REFUSE_ROW(rows, ...) REFUSE_LINE(rows, (rows)->line, __VA_ARGS__)
+/* Ends the message for a file that stops early. */
+#define TRY_WHOLE_FILE ": copy it again, or check that its program finished"
 
 #endif

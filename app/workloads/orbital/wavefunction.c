@@ -18,33 +18,27 @@ void wavefunction_destroy(wavefunction *wave) {
     *wave = (wavefunction){0};
 }
 
-/* What normalises x^l exp(-exponent r^2). */
-static double primitive_norm(double exponent, int32_t l) {
-    return pow(2 * exponent / M_PI, 0.75) * sqrt(pow(4 * exponent, l) / odd_factorial(l));
+outcome wavefunction_append(void *address, size_t *count, size_t item_bytes) {
+    char *items;
+    memcpy(&items, address, sizeof items);
+    if ((*count & (*count - 1)) == 0) {
+        items = reallocarray(items, *count ? 2 * *count : 1, item_bytes);
+        if (!items)
+            return orbital_out_of_memory();
+        memcpy(address, &items, sizeof items);
+    }
+    memset(items + (*count)++ * item_bytes, 0, item_bytes);
+    return OUTCOME_OK;
 }
 
-static double self_overlap(const primitive *list, size_t count, int32_t l) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < count; j++) {
-            const double a = list[i].exponent, b = list[j].exponent;
-            sum += list[i].weight * list[j].weight * pow(2 * sqrt(a * b) / (a + b), l + 1.5);
-        }
-    return sum;
-}
-
-outcome wavefunction_normalise_basis(wavefunction *wave) {
+outcome wavefunction_number_functions(wavefunction *wave) {
     wave->function_count = 0;
     for (shell *one = wave->shells; one < wave->shells + wave->shell_count; one++) {
-        primitive *list = wave->primitives + one->first_primitive;
-        const double overlap = self_overlap(list, one->primitive_count, one->l);
-        if (!(overlap > 1e-200))
-            return FAIL(OUTCOME_BAD_INPUT, "%s:%" PRId64 ": this shell is zero everywhere",
-                        wave->source, one->line);
-        for (size_t i = 0; i < one->primitive_count; i++)
-            list[i].weight *= primitive_norm(list[i].exponent, one->l) / sqrt(overlap);
         one->first_function = wave->function_count;
         wave->function_count += angular_function_count(one->l, one->pure);
+        if (wave->function_count > MAX_FUNCTIONS)
+            return FAIL(OUTCOME_BAD_INPUT, "%s:%" PRId64 ": more than %d basis functions",
+                        wave->source, one->line, MAX_FUNCTIONS);
     }
     return OUTCOME_OK;
 }
@@ -63,8 +57,16 @@ double wavefunction_electrons(const wavefunction *wave) {
     return sum;
 }
 
+static bool could_be_half_of_a_closed_shell(const wavefunction *wave) {
+    for (size_t i = 0; i < wave->orbital_count; i++)
+        if (wave->orbitals[i].spin == SPIN_BETA || wave->orbitals[i].occupation > 1)
+            return false;
+    return true;
+}
+
 phrase wavefunction_doubt_occupations(const wavefunction *wave) {
-    const double electrons = wavefunction_electrons(wave), likely_charge = 3.5;
+    const double electrons = wavefunction_electrons(wave);
+    const double likely_charge = could_be_half_of_a_closed_shell(wave) ? 0.5 : 3.5;
     double charges = 0;
     for (size_t i = 0; i < wave->atom_count; i++)
         charges += wave->atoms[i].charge;

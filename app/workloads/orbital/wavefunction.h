@@ -12,8 +12,11 @@
 
 #define BOHR_PER_ANGSTROM (1 / 0.529177210903)
 #define MAX_COORDINATE 1e6
+#define LARGEST_NUMBER 1e30
+#define LEAST_EXPONENT 1e-12
+#define LARGEST_EXPONENT 1e15
 
-enum { MAX_FUNCTIONS = 50000, MAX_CONTRACTION = 64 };
+enum { MAX_FUNCTIONS = 50000, MAX_CONTRACTION = 64, MAX_ATOMS = 99999, MAX_ATOMIC_NUMBER = 150 };
 
 typedef enum spin_kind { SPIN_ALPHA, SPIN_BETA, SPIN_KINDS } spin_kind;
 extern const char *const spin_names[SPIN_KINDS];
@@ -70,9 +73,14 @@ typedef struct wavefunction {
 /* Accepts one that is zeroed or half read. */
 void wavefunction_destroy(wavefunction *wave);
 
-/* Takes the weights as coefficients of normalised primitives, and replaces them by those that give
- * each contraction unit norm. Numbers the functions. */
-outcome wavefunction_normalise_basis(wavefunction *wave);
+/* Appends a zeroed item to the array at `address`. Room doubles as items come, so memory follows
+ * what a file holds and never what it claims. */
+outcome wavefunction_append(void *address, size_t *count, size_t item_bytes);
+#define APPEND(owner, item)                                                                        \
+    wavefunction_append(&(owner)->item##s, &(owner)->item##_count, sizeof *(owner)->item##s)
+
+/* Sets each shell's first function, and their count. */
+outcome wavefunction_number_functions(wavefunction *wave);
 
 /* Writes all `function_count` coefficients of an orbital. */
 void wavefunction_unpack(const wavefunction *wave, const orbital *which, double *dense);

@@ -1,32 +1,48 @@
 #include "workloads/orbital/wavefunction_file.h"
 
+#include "workloads/orbital/fchk.h"
 #include "workloads/orbital/molden.h"
-#include "workloads/orbital/overlap.h"
 
-outcome dialect_option(const options *given, dialect_kind *dialect) {
-    size_t chosen = DIALECT_AUTO;
-    TRY(options_choice(given, "dialect", (const char *[]){"standard"}, 1, &chosen));
-    *dialect = (dialect_kind)chosen;
-    return OUTCOME_OK;
+#include <errno.h>
+#include <string.h>
+
+/* The stream is never rewound, so it may be a pipe. */
+static outcome read_rows(text_rows *rows, dialect_kind dialect, wavefunction *wave) {
+    do
+        TRY(rows_next(rows));
+    while (rows->text[0] && !molden_starts_here(rows) && !fchk_starts_here(rows));
+    if (!rows->text[0])
+        return FAIL(OUTCOME_BAD_INPUT,
+                    "%s:1: not a Molden or fchk file: have the program write one "
+                    "(orca_2mkl -molden, tm2molden, formchk)",
+                    rows->name);
+    const bool is_molden = molden_starts_here(rows);
+    bool by_orca = false;
+    wave->format = is_molden ? "Molden" : "fchk";
+    TRY(is_molden ? molden_read(rows, wave, &by_orca) : fchk_read(rows, wave));
+    return dialect_apply(wave, dialect,
+                         !is_molden ? WRITER_FCHK
+                         : by_orca  ? WRITER_ORCA
+                                    : WRITER_UNKNOWN);
 }
 
-static outcome check(dialect_kind dialect, wavefunction *wave) {
-    wave->format = "Molden";
-    wave->dialect = "standard";
-    const outcome result = wavefunction_check_orthonormal(wave, wave->orbitals);
-    if (result != OUTCOME_BAD_INPUT || dialect == DIALECT_AUTO)
-        return result;
-    wave->warning = text_format("the orbitals are not orthonormal");
-    return OUTCOME_OK;
+/* Closes the stream, which is NULL if it could not be opened. */
+static outcome read_stream(FILE *stream, const char *name, dialect_kind dialect,
+                           wavefunction *wave) {
+    *wave = (wavefunction){.source = name};
+    if (!stream)
+        return FAIL(OUTCOME_BAD_INPUT, "cannot read %s: %s", name, strerror(errno));
+    text_rows rows = {.stream = stream, .name = name};
+    const outcome result = read_rows(&rows, dialect, wave);
+    fclose(stream);
+    return result;
 }
 
 outcome wavefunction_read_file(const char *path, dialect_kind dialect, wavefunction *wave) {
-    TRY(molden_read_file(path, wave));
-    return check(dialect, wave);
+    return read_stream(fopen(path, "re"), path, dialect, wave);
 }
 
 outcome wavefunction_read_text(const char *text, size_t bytes, const char *name,
                                dialect_kind dialect, wavefunction *wave) {
-    TRY(molden_read_text(text, bytes, name, wave));
-    return check(dialect, wave);
+    return read_stream(fmemopen((void *)text, bytes, "r"), name, dialect, wave);
 }

@@ -33,7 +33,7 @@ static void make_molecule(molecule *made, uint64_t atoms, int32_t primitives, co
                       3 * random_unit(5, i));
     at += sprintf(at, "[GTO]\n");
     for (uint64_t i = 0; i < atoms; i++)
-        for (int32_t l = 0; l <= (strstr(flags, "9G") ? MAX_L : MAX_CARTESIAN_L); l++) {
+        for (int32_t l = 0; l <= MAX_L; l++) {
             at += sprintf(at, "%d 0\n%c %d\n", (int)i + 1, "spdfgh"[l], primitives);
             for (int32_t j = 0; j < primitives; j++)
                 at += sprintf(at, "%f 1\n", (l < 2 ? 0.4 : 0.3 * l) * pow(3, j));
