@@ -19,6 +19,9 @@ target_link_libraries(trace_core PRIVATE headroom_trace Threads::Threads)
 add_executable(profile_samples profile_samples.c)
 target_include_directories(profile_samples PRIVATE ../trace)
 
+add_executable(wavefunction_read wavefunction_read.c)
+target_link_libraries(wavefunction_read PRIVATE headroom_app)
+
 add_executable(ledger_speed ledger_speed.c)
 target_link_libraries(ledger_speed PRIVATE headroom_app)
 

@@ -1,8 +1,8 @@
 #include "support/check.h"
 #include "support/text.h"
-#include "workloads/orbital/molden.h"
 #include "workloads/orbital/overlap.h"
 #include "workloads/orbital/reference.h"
+#include "workloads/orbital/wavefunction_file.h"
 
 #include <stdio.h>
 
@@ -17,8 +17,12 @@ static double dense[MAX_FUNCTIONS];
 
 static outcome load_bytes(const char *text, size_t bytes) {
     wavefunction_destroy(&wave);
-    TRY(molden_read_text(text, bytes, "in", &wave));
-    return wavefunction_check_orthonormal(&wave, wave.orbitals);
+    return wavefunction_read_text(text, bytes, "in", DIALECT_AUTO, &wave);
+}
+
+static outcome load_as(const char *text, dialect_kind dialect) {
+    wavefunction_destroy(&wave);
+    return wavefunction_read_text(text, strlen(text), "in", dialect, &wave);
 }
 
 static outcome load(const char *text) {
@@ -87,19 +91,82 @@ static void the_overlap_is_the_integral(void **state) {
             "[Atoms] AU\nH 1 1 .1 -.2 .3\nH 2 1 -.4 .5 -.1\n[GTO]\n1 0\n%s 2\n1.1 .5\n.8 .6\n2 0\n"
             "%s 1\n.9 1\n%s\n[MO]\nEne= 0\n1 1\n2 -2\n3 3\n5 2\n7 1\n9 -1\n%s",
             pairs[i][0], pairs[i][1], pairs[i][2], i % 2 ? "12 2\n15 1\n20 -2\n" : "");
-        assert_int_equal(load(text.text), OUTCOME_BAD_INPUT);
-        assert_contains(failure_message(), "not orthonormal");
+        assert_ok(load_as(text.text, DIALECT_STANDARD));
+        assert_contains(wave.warning.text, "not orthonormal");
         const double norm = sqrt(integral_of_square());
-        for (size_t j = 0; j < wave.coefficient_count; j++)
-            wave.coefficients[j].value /= norm;
-        assert_ok(wavefunction_check_orthonormal(&wave, wave.orbitals));
+        for (size_t j = 0; j < wave.function_count; j++)
+            dense[j] = 1 / norm;
+        overlap_fault fault;
+        assert_ok(overlap_find_faults(&wave, (const double *[]){dense}, 1, &fault));
+        assert_near(fault.error, 0, 1e-5);
     }
+}
+
+/* On one atom both signs are orthonormal, and one primitive hides the kind of contraction. */
+static void orcas_signs_follow_the_title_or_the_norms(void **state) {
+    (void)state;
+    const char *const cases[][3] = {{"", "f 1\n0.8 1", "standard"},
+                                    {"", "f 1\n0.8 0.8910599", "folded"},
+                                    {"", "f 1\n0.8 3.4510603", "orca"},
+                                    {"[Title]\nby orca_2mkl", "f 1\n0.8 2", "orca"},
+                                    {"[Program] Orca", "f 1\n0.8 2", "orca"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(load(text_format("[Molden Format]\n%s\n" ATOM
+                                   "[GTO]\n1 0\n%s\n[5D]\n[MO]\nEne= 0\n6 1\n",
+                                   cases[i][0], cases[i][1])
+                           .text));
+        assert_string_equal(wave.dialect, cases[i][2]);
+        assert_int_equal(value_at(0, 1, 0, 0) < 0, strcmp(cases[i][2], "orca") == 0);
+    }
+}
+
+static void dialects_that_fit_alike_and_differ_need_a_choice(void **state) {
+    (void)state;
+    const char *text = ATOM "[GTO]\n1 0\ns 1\n1 1\nd 1\n1 1\n[MO]\nEne= 0\n1 1\n5 0.0001\n";
+    assert_int_equal(load(text), OUTCOME_BAD_INPUT);
+    assert_contains(failure_message(), "in:10: the orbitals fit both");
+    assert_ok(load_as(text, DIALECT_TURBOMOLE));
+    assert_near(wave.coefficients[1].value, sqrt(3) * 1e-4, 1e-15);
+    assert_string_equal(wave.warning.text, "");
+}
+
+static void atoms_keep_their_element_and_lose_their_core(void **state) {
+    (void)state;
+    const struct {
+        const char *rows;
+        int32_t number;
+        double charge;
+    } cases[] = {{"I 1 25 0 0 0", 53, 25},
+                 {"Bi2 1 5 0 0 0", 83, 5},
+                 {"Ca 1 6 0 0 0", 6, 6},
+                 {"HO 1 1 0 0 0", 1, 1},
+                 {"Og 1 26 0 0 0", 118, 26},
+                 {"ring 1 7 0 0 0", 7, 7},
+                 {"O 1 0 0 0 0", 8, 0},
+                 {"I 1 25 0 0 0\n[core]\n1 : 28", 53, 25},
+                 {"PT_1 1 78 0 0 0\n[Core]\nN : 2\nPt:60", 78, 18},
+                 {"Fe 1 26 0 0 0\n[Pseudo]\nFe 1 16", 26, 16},
+                 {"Fe 1 26 0 0 0\n[Nval]\nFe 8", 26, 8}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_ok(load(text_format("[Atoms] AU\n%s\n" BASIS ORBITAL, cases[i].rows).text));
+        assert_int_equal(wave.atoms[0].number, cases[i].number);
+        assert_near(wave.atoms[0].charge, cases[i].charge, 0);
+        assert_int_equal(!wavefunction_doubt_occupations(&wave).text[0], cases[i].charge == 1);
+    }
+}
+
+static void labels_keep_their_case_and_empty_orbitals_their_place(void **state) {
+    (void)state;
+    assert_ok(load(ATOM BASIS "[MO]\nSym=\nOccup= 0\n1 0.0\n Sym= 2 E1g\x1b\nOccup= 1\n1-1.0\n"));
+    assert_string_equal(wave.orbitals[0].symmetry, "");
+    assert_string_equal(wave.orbitals[1].symmetry, "2E1g?");
+    assert_true(value_at(1, 0, 0, 0) < 0);
 }
 
 static void bad_files_are_refused_at_their_line(void **state) {
     (void)state;
     const char *const cases[][2] = {
-        {"", "in:1: not a Molden file"},
+        {"", "in:1: not a Molden or fchk file"},
         {ATOM ORBITAL, "in:7: the file ends with no [GTO]"},
         {"[Atoms]\n", "in:1: [Atoms] must be followed by its unit"},
         {"[Atoms] AU\nH 1 1 0 0 nan\n", "in:2: expected an atom"},
@@ -113,12 +180,18 @@ static void bad_files_are_refused_at_their_line(void **state) {
         {ATOM "[GTO]\n1 0\ns 2\n1 1\n" ORBITAL, "in:7: the shell before this line lacks 1"},
         {ATOM "[GTO]\n1 0\ns 1\n1 0\n" ORBITAL, "in:5: this shell is zero"},
         {ATOM "[GTO]\n2 0\ns 1\n1 1\n" ORBITAL, "in:5: this shell is on atom 2"},
-        {ATOM "[GTO]\n1 0\nh 1\n1 1\n" ORBITAL, "in:5: h shells must be pure"},
-        {"by orca_2mkl\n" ATOM "[GTO]\n1 0\nf 1\n1 1\n[5D]\n" ORBITAL, "in:1: ORCA's dialect"},
+        {ATOM "[Core]\n1 : x\n", "in:4: expected an atom's index or an element"},
+        {ATOM "[Core]\n2 : 2\n" BASIS ORBITAL, "in:4: this row is for atom 2"},
+        {ATOM "[Core]\nH : 2\n" BASIS ORBITAL, "in:4: 2 electrons are too many"},
+        {ATOM ATOM, "in:3: another [Atoms]"},
+        {ATOM BASIS ORBITAL ATOM BASIS ORBITAL, "in:13: a second document"},
+        {ATOM BASIS ORBITAL "[GTO]\n1 0\ns 1\n0.6 1\n[MO]\nSpin= Beta\n1 1\n",
+         "in:13: a second document"},
+        {ATOM BASIS "[MO]\nEne= 0\n1 0\n", "in:9: every orbital is zero"},
         {ATOM BASIS ORBITAL "2 0.0\n", "in:13: function 2 is past the basis"},
         {ATOM BASIS ORBITAL "1 1.0\n", "in:13: this orbital lists function 1 twice"},
         {ATOM BASIS ORBITAL "Spin= up\n", "in:13: Spin= must be"},
-        {ATOM BASIS ORBITAL ATOM, "in:13: a second [Atoms]"},
+        {ATOM BASIS ORBITAL ATOM, "in:13: a second document"},
         {ATOM BASIS ORBITAL "Ene= 1\n1 1.0\n", "in:13: the orbitals are not orthonormal"},
         {ATOM BASIS "[MO]\nEne= 1\n1 1.0001\n", "in:9: the orbitals are not orthonormal"},
     };
@@ -185,6 +258,10 @@ int main(void) {
         cmocka_unit_test(spellings_of_one_file_agree),
         cmocka_unit_test(flags_choose_pure_shells),
         cmocka_unit_test(the_overlap_is_the_integral),
+        cmocka_unit_test(orcas_signs_follow_the_title_or_the_norms),
+        cmocka_unit_test(dialects_that_fit_alike_and_differ_need_a_choice),
+        cmocka_unit_test(atoms_keep_their_element_and_lose_their_core),
+        cmocka_unit_test(labels_keep_their_case_and_empty_orbitals_their_place),
         cmocka_unit_test(bad_files_are_refused_at_their_line),
         cmocka_unit_test(a_cut_is_found_unless_it_falls_between_orbitals),
         cmocka_unit_test(the_default_orbital_is_the_highest_occupied_by_energy),

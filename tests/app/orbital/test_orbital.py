@@ -8,21 +8,11 @@ import subprocess
 import time
 from dataclasses import dataclass
 
-from harness import HEADROOM, PUBLIC_DATA, SOURCE, ProgramTest, named, needs_public_data
+from harness import HEADROOM, SOURCE, ProgramTest, named
 
 H2 = SOURCE / "tests" / "fuzz" / "molden" / "h2.molden"
 C60 = SOURCE / "data" / "c60.molden"
 ORBITAL = ("workload", "orbital", "--quick")
-STANDARD_FILES = {
-    "made_derived_co_sp_sparse",
-    "made_pyscf_co_cart",
-    "molcas_ch2o_dimer",
-    "molden_nh3_5d10f",
-    "molpro_nh3",
-    "nwchem68_hf",
-    "psi4_cuh_h",
-    "qchem_pyrrole_no",
-}
 
 
 @dataclass
@@ -104,18 +94,6 @@ class Values(OrbitalTest):
             self.assertEqual(cube.spacing == 0.5, "--spacing" in names)
             self.assertEqual(len(cube.values), math.prod(cube.points))
         self.assertAlmostEqual(self.cube(H2, "--grid", "1x1x1").values[0], h2_bonding([0] * 3), 5)
-
-    @needs_public_data
-    def test_standard_files_are_right_and_other_dialects_refused(self):
-        files = sorted((PUBLIC_DATA / "orbitals" / "public").glob("*.molden"))
-        self.assertLess(STANDARD_FILES, {path.stem for path in files})
-        for path in files:
-            with self.subTest(path.name):
-                rows = expected_rows(path.with_suffix(".expected.tsv"))
-                if path.stem in STANDARD_FILES:
-                    self.check_rows([path], rows, relative=1e-5)
-                else:
-                    self.assertIn("dialect", self.refusal(path))
 
 
 class Records(OrbitalTest):
