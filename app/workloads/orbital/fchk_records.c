@@ -11,7 +11,7 @@
 
 #define MAX_PRIMITIVES ((int64_t)MAX_FUNCTIONS * MAX_CONTRACTION)
 #define MAX_COEFFICIENTS ((int64_t)MAX_FUNCTIONS * MAX_FUNCTIONS)
-#define ANY_REAL false, -LARGEST_NUMBER, LARGEST_NUMBER
+#define ANY_REAL false, -MAX_FILE_NUMBER, MAX_FILE_NUMBER
 
 static const struct {
     const char *name;
@@ -30,8 +30,8 @@ static const struct {
     [FCHK_SHELL_LENGTHS] = {"Number of primitives per shell", MAX_FUNCTIONS, true, 1,
                             MAX_CONTRACTION},
     [FCHK_SHELL_ATOMS] = {"Shell to atom map", MAX_FUNCTIONS, true, 1, MAX_ATOMS},
-    [FCHK_EXPONENTS] = {"Primitive exponents", MAX_PRIMITIVES, false, LEAST_EXPONENT,
-                        LARGEST_EXPONENT},
+    [FCHK_EXPONENTS] = {"Primitive exponents", MAX_PRIMITIVES, false, MIN_GAUSSIAN_EXPONENT,
+                        MAX_GAUSSIAN_EXPONENT},
     [FCHK_WEIGHTS] = {"Contraction coefficients", MAX_PRIMITIVES, ANY_REAL},
     [FCHK_SP_WEIGHTS] = {"P(S=P) Contraction coefficients", MAX_PRIMITIVES, ANY_REAL},
     [FCHK_ALPHA_ENERGIES] = {"Alpha Orbital Energies", MAX_FUNCTIONS, ANY_REAL},

@@ -48,10 +48,11 @@ static outcome primitive_row(molden_reader *reader) {
         primitive *one =
             &wave->primitives[open->first_primitive + open->primitive_count - reader->rows_wanted];
         if (rows->word_count != 1 + reader->open_shells ||
-            !rows_real(rows, 0, LARGEST_EXPONENT, &one->exponent) ||
-            one->exponent < LEAST_EXPONENT || !rows_real(rows, 1 + i, LARGEST_NUMBER, &one->weight))
+            !rows_real(rows, 0, MAX_GAUSSIAN_EXPONENT, &one->exponent) ||
+            one->exponent < MIN_GAUSSIAN_EXPONENT ||
+            !rows_real(rows, 1 + i, MAX_FILE_NUMBER, &one->weight))
             return REFUSE_ROW(rows, "expected a primitive: an exponent from %g to %g, and %s",
-                              LEAST_EXPONENT, LARGEST_EXPONENT,
+                              MIN_GAUSSIAN_EXPONENT, MAX_GAUSSIAN_EXPONENT,
                               reader->open_shells == 2 ? "two coefficients" : "a coefficient");
     }
     reader->rows_wanted--;
@@ -87,9 +88,9 @@ static outcome read_property(const text_rows *rows, orbital *one) {
     }
     if (strcmp(key, "sym") == 0)
         read_symmetry(rows, one);
-    if (strcmp(key, "ene") == 0 && !rows_real(rows, 1, LARGEST_NUMBER, &one->energy))
+    if (strcmp(key, "ene") == 0 && !rows_real(rows, 1, MAX_FILE_NUMBER, &one->energy))
         return REFUSE_ROW(rows, "expected a number after Ene=");
-    if (strcmp(key, "occup") == 0 && !rows_real(rows, 1, LARGEST_NUMBER, &one->occupation))
+    if (strcmp(key, "occup") == 0 && !rows_real(rows, 1, MAX_FILE_NUMBER, &one->occupation))
         return REFUSE_ROW(rows, "expected a number after Occup=");
     return OUTCOME_OK;
 }
@@ -126,7 +127,7 @@ static outcome coefficient_row(molden_reader *reader) {
     int64_t index;
     double value;
     if (rows->word_count != 2 || !rows_integer(rows, 0, 1, MAX_FUNCTIONS, &index) ||
-        !rows_real(rows, 1, LARGEST_NUMBER, &value))
+        !rows_real(rows, 1, MAX_FILE_NUMBER, &value))
         return REFUSE_ROW(rows, "expected a basis function's index, 1 to %d, and its coefficient",
                           MAX_FUNCTIONS);
     if (wave->orbital_count == 0)
