@@ -9,7 +9,7 @@ extern const char embedded_c60_molden[];
 
 typedef struct molecule {
     wavefunction wave;
-    double dense[1000];
+    double dense[1300];
     orbital_expansion expansion;
 } molecule;
 

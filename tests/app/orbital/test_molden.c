@@ -205,11 +205,11 @@ static void bad_files_are_refused_at_their_line(void **state) {
 static size_t write_dense_file(char *text, size_t *between_orbitals) {
     char *at =
         text + sprintf(text, ATOM "[GTO]\n1 0\np 2 1.00\n2.0 0.5\n0.5 0.5\nf 1 1.00\n1.0 1.0\n"
-                                  "[MO]\n");
+                                  "[7F]\n[MO]\n");
     for (int32_t which = 1; which <= 2; which++) {
         *between_orbitals = (size_t)(at - text);
         at += sprintf(at, "Ene= -0.5\nSpin= Alpha\nOccup= 2.0\n");
-        for (int32_t i = 1; i <= 13; i++)
+        for (int32_t i = 1; i <= 10; i++)
             at += sprintf(at, "%d %.8f\n", i, i == which ? 1 : 1.234e-5);
     }
     return (size_t)(at - text);
