@@ -89,22 +89,42 @@ static int64_t items_for(double rate, double seconds) {
     return (int64_t)fmin(fmax(rate * seconds, 1), MOST_ITEMS);
 }
 
+/* The same work with no share: one launch, then one copy. */
+static double plain_rate(member *m, int64_t items) {
+    const uint64_t bytes = (uint64_t)items * WIDTH * sizeof(float);
+    hr_tile tile = {.end = items, .stream = m->stream};
+    double least = INFINITY;
+    must(hr_alloc(m->device, HR_MEMORY_DEVICE, bytes, &tile.output));
+    for (int32_t i = 0; i < SAMPLES; i++) {
+        const double start = hr_clock_seconds();
+        must(queue_churn(m, &tile));
+        must(hr_copy(m->stream, outputs, tile.output, bytes));
+        must(hr_stream_wait(m->stream));
+        least = fmin(least, hr_clock_seconds() - start);
+    }
+    hr_free(m->device, tile.output);
+    return (double)items / least;
+}
+
 /* Each device alone gets as many items as keep it busy for about as long. */
 static void compare(member *members, int32_t count, const double *rough, double seconds,
                     int32_t repeated) {
     double sum = 0, fastest = 0;
     int64_t items = 0;
+    member *best = members;
     for (int32_t d = 0; d < count; d++) {
         const int64_t own = items_for(rough[d], seconds);
         const double rate = rate_of(&members[d], 1, own, repeated, NULL);
         sum += rate;
         items = rate > fastest ? own : items;
+        best = rate > fastest ? &members[d] : best;
         fastest = fmax(fastest, rate);
     }
     hr_share_info infos[MOST];
     const double together = rate_of(members, count, items, repeated, infos);
-    printf("%8.2f ms %-8s %7.1f%% %7.1f%% ", 1e3 * (double)items / fastest,
-           repeated ? "repeated" : "fresh", 100 * together / sum, 100 * together / fastest);
+    printf("%8.2f ms %-8s %7.1f%% %10.1f%% %8.1f%%", 1e3 * (double)items / fastest,
+           repeated ? "repeated" : "fresh", 100 * together / sum, 100 * together / fastest,
+           100 * together / plain_rate(best, items));
     for (const hr_share_info *i = infos; i < infos + count; i++)
         printf(" | %5.1f%% in %2ld, %3.0f%% idle", 100 * (double)i->items / (double)items,
                (long)i->tiles, 100 * i->idle / (i->idle + i->busy));
@@ -128,7 +148,8 @@ int main(int argc, char **argv) {
         rough[d] = rate_of(&members[d], 1, items_for(first, 0.02), 1, NULL);
         printf("%s: about %.3g items/s\n", argv[1 + d], rough[d]);
     }
-    printf("fastest alone          of sum  of fastest | each device's items, tiles, idle time\n");
+    printf("fastest alone          of sum  of fastest  of plain | each device's items, tiles, idle "
+           "time\n");
     const double lengths[] = {1e-3, 5e-3, 0.03, 0.3};
     for (int32_t i = 0; i < 8; i++)
         compare(members, count, rough, lengths[i / 2], i % 2);

@@ -83,6 +83,8 @@ set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake)
 add_dependencies(test_peers fake_cuda)
 target_compile_definitions(test_peers PRIVATE FAKE_DRIVER="$<TARGET_FILE:fake_cuda>")
+headroom_add_test(peers.bound test_peers)
+set_property(TEST peers.bound APPEND PROPERTY ENVIRONMENT OMP_PROC_BIND=true)
 
 target_sources(test_schedule PRIVATE ../lib/share/schedule.c)
 target_include_directories(test_schedule PRIVATE ../lib)

@@ -55,10 +55,7 @@ char *hr_share_output(const hr_share *share, int64_t item) {
 
 static hr_status call_queue(const hr_work *work, const hr_tile *tile) {
     hr_error_set("%s", "");
-    const hr_status status = work->queue(work->context, tile);
-    if (status != HR_OK && !hr_error_message()[0])
-        hr_error_set("the work's `queue` gave status %d", (int)status);
-    return status;
+    return hr_share_explain("queue", work->queue(work->context, tile));
 }
 
 static hr_status hand_over(hr_lane *lane, hr_stream *from, hr_stream *to) {

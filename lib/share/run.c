@@ -78,7 +78,9 @@ static bool take_next(hr_share *share, hr_status *status) {
     const int64_t most = MAX(work->window / TAKES_A_WINDOW, 1);
     const int64_t end = first + MIN(ready - first, MIN(most, work->window - first % work->window));
     pthread_mutex_unlock(&share->lock);
-    *status = work->take(work->context, first, end, hr_share_output(share, first));
+    hr_error_set("%s", "");
+    *status = hr_share_explain(
+        "take", work->take(work->context, first, end, hr_share_output(share, first)));
     pthread_mutex_lock(&share->lock);
     share->schedule.taken = end;
     share->stopped |= *status != HR_OK;

@@ -74,6 +74,14 @@ void hr_lane_fail(hr_lane *lane, hr_status status);
 /* Where an item's output goes on the host. */
 char *hr_share_output(const hr_share *share, int64_t item);
 
+/* For a function of the caller's, which cannot set the error text: gives a failure some, unless a
+ * call of its own did since the text was cleared. */
+static inline hr_status hr_share_explain(const char *function, hr_status status) {
+    if (status != HR_OK && !hr_error_message()[0])
+        hr_error_set("the work's `%s` gave status %d", function, (int)status);
+    return status;
+}
+
 /* In run.c: a lane's thread. */
 void *hr_lane_serve(void *lane);
 

@@ -1,7 +1,8 @@
 /* A stand-in for NVIDIA's driver, with one GPU that cannot compute. FAKE_CUDA chooses its fault:
  * "none" sees no GPU, "old" has no code for it, "hang" never finishes its work, "four" has four of
- * them, "hopper" claims compute capability 9.0, "no_fp8" lacks the FP8 kernels, and with anything
- * else kernels do nothing, so that every answer is wrong. */
+ * them, "hopper" claims compute capability 9.0, "no_fp8" lacks the FP8 kernels, "late" never has an
+ * event ready when asked, and with anything else kernels do nothing, so that every answer is wrong.
+ */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,7 +47,17 @@ int cuCtxEnablePeerAccess(void) {
     return ++fake_peer_links > 12 ? 704 : 0;
 }
 
+/* For a test to read: waits that would have slept. An event's handle shows if it would. */
+int fake_sleeps;
+static char event_kinds[2];
+
+int cuEventQuery(void) {
+    return fault_is("late") ? 600 : 0;
+}
+
 /* clang-format off */
+CALL(cuEventCreate, (const char **event, unsigned flags), *event = &event_kinds[flags & 1])
+CALL(cuEventSynchronize, (const char *event), if (event == &event_kinds[1]) fake_sleeps++)
 CALL(cuStreamSynchronize, (void), while (fault_is("hang")) pause())
 CALL(cuGetErrorString, (int code, const char **text), *text = code ? "made-up error" : "")
 CALL(cuDriverGetVersion, (int *version), *version = 13000)
@@ -65,20 +76,20 @@ CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1)
 CALL(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes), memset(to, value, bytes))
 CALL(cuEventElapsedTime, (float *milliseconds), *milliseconds = 5)
 CALL(cuDeviceCanAccessPeer, (int *possible), *possible = 1)
-HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate) HANDLE(cuEventCreate)
+HANDLE(cuDevicePrimaryCtxRetain) HANDLE(cuStreamCreate)
 HANDLE(cuGraphInstantiateWithFlags)
 NOTHING(cuDeviceGetUuid_v2) NOTHING(cuPointerGetAttribute) NOTHING(cuMemFreeHost)
 NOTHING(cuDevicePrimaryCtxRelease_v2) NOTHING(cuCtxGetCurrent) NOTHING(cuCtxGetDevice)
 NOTHING(cuCtxPushCurrent_v2) NOTHING(cuCtxPopCurrent_v2)
 NOTHING(cuMemAllocManaged)  NOTHING(cuMemPrefetchAsync)
 NOTHING(cuStreamDestroy_v2) NOTHING(cuStreamWaitEvent) NOTHING(cuEventDestroy_v2)
-NOTHING(cuEventRecord) NOTHING(cuEventSynchronize) NOTHING(cuStreamBeginCapture_v2)
+NOTHING(cuEventRecord) NOTHING(cuStreamBeginCapture_v2)
 NOTHING(cuStreamEndCapture) NOTHING(cuGraphDestroy) NOTHING(cuGraphLaunch)
 NOTHING(cuGraphExecDestroy) NOTHING(cuModuleUnload) NOTHING(cuFuncGetAttribute)
 NOTHING(cuFuncSetAttribute)
 NOTHING(cuMemHostRegister_v2) NOTHING(cuMemHostUnregister) NOTHING(cuMemHostGetDevicePointer_v2)
 NOTHING(cuIpcGetMemHandle) NOTHING(cuIpcOpenMemHandle_v2) NOTHING(cuIpcCloseMemHandle)
 NOTHING(cuStreamIsCapturing) NOTHING(cuThreadExchangeStreamCaptureMode)
-NOTHING(cuEventQuery) NOTHING(cuLaunchKernel)
+NOTHING(cuLaunchKernel)
 NOTHING(cuDeviceTotalMem_v2) NOTHING(cuKernelGetAttribute) NOTHING(cuCtxSynchronize)
     /* clang-format on */

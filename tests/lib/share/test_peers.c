@@ -3,9 +3,10 @@
 
 #include <dlfcn.h>
 #include <omp.h>
+#include <sched.h>
 #include <stdio.h>
 
-static const int *links;
+static const int *links, *sleeps;
 
 static void each_gpu_is_linked_once_to_every_other(void **state) {
     (void)state;
@@ -63,15 +64,39 @@ static void the_cpu_leaves_a_core_to_a_gpu_during_a_run(void **state) {
     team_close(&t);
 }
 
+static hr_status count_cores(void *context, const hr_tile *tile) {
+    cpu_set_t cores;
+    if (tile->device == 0 && sched_getaffinity(0, sizeof cores, &cores) == 0)
+        *(int *)context = CPU_COUNT(&cores);
+    return HR_OK;
+}
+
+/* CMake runs this program under OMP_PROC_BIND too. */
+static void a_gpus_thread_sleeps_and_may_use_any_core(void **state) {
+    (void)state;
+    team t = team_open("xc", "cuda:0");
+    int cores = 0;
+    const hr_work work = {sizeof work, 1, &cores, .queue = count_cores};
+    const int before = *sleeps;
+    setenv("FAKE_CUDA", "late", 1);
+    assert_hr(hr_share_run(t.share, &work, NULL));
+    setenv("FAKE_CUDA", "four", 1);
+    assert_int_equal(*sleeps, before + 1);
+    assert_int_equal(cores, omp_get_num_procs());
+    team_close(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_gpu_is_linked_once_to_every_other),
         cmocka_unit_test(the_cpu_leaves_a_core_to_a_gpu_during_a_run),
+        cmocka_unit_test(a_gpus_thread_sleeps_and_may_use_any_core),
     };
     int32_t gpus = 0;
     setenv("FAKE_CUDA", "four", 1);
     void *driver = dlopen(FAKE_DRIVER, RTLD_NOW);
     links = driver ? dlsym(driver, "fake_peer_links") : NULL;
+    sleeps = driver ? dlsym(driver, "fake_sleeps") : NULL;
     if (!links || hr_device_count(HR_DEVICE_CUDA, &gpus) != HR_OK) {
         fprintf(stderr, "%s\n", links ? hr_error_message() : dlerror());
         return links ? EXIT_SKIPPED : EXIT_FAILURE;

@@ -147,6 +147,7 @@ static void a_run_fails_if_it_must(void **state) {
     assert_contains(hr_error_message(), "no device is left");
     job stopped = {{.take = take_orbits, .window = 40}, .stop_at = 100};
     assert_int_equal(run(&t, &stopped, &failures), HR_ERROR_MEMORY);
+    assert_contains(hr_error_message(), "`take` gave status 2");
     assert_in_range(stopped.taken, 100, 139);
     assert_int_equal(failures, -1);
     expect_whole(&t, &(job){.slow = 0}, 0);
