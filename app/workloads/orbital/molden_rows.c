@@ -75,7 +75,7 @@ static void read_symmetry(const text_rows *rows, orbital *one) {
     size_t length = 0;
     for (; *label && length + 1 < sizeof one->symmetry; label++)
         if (!isspace((unsigned char)*label))
-            one->symmetry[length++] = *label > ' ' && *label <= '~' ? *label : (char)'?';
+            one->symmetry[length++] = (char)(*label > ' ' && *label <= '~' ? *label : '?');
     one->symmetry[length] = '\0';
 }
 

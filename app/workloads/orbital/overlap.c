@@ -82,7 +82,6 @@ static bool monomial_overlaps(const wavefunction *wave, const shell *a, const sh
 
 static void add_multiple(double *restrict to, double factor, const double *restrict from,
                          size_t count) {
-#pragma omp simd
     for (size_t i = 0; i < count; i++)
         to[i] += factor * from[i];
 }
