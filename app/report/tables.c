@@ -149,7 +149,7 @@ void put_method_table(const page *to, const group *devices) {
                     "<th>Counted</th><th>Verified</th><th>Limit</th></tr></thead>\n");
     for (size_t i = 0; i < devices->rows.count && i < MOST_ROWS; i++) {
         row *line = devices->rows.items[i];
-        if (line->typical->status != FIGURE_OK)
+        if (line->typical->status != FIGURE_OK || fields_text(line->typical->details, "picture"))
             continue;
         put_method_row(to, line->title, line->typical);
         *POOL_SLOT(to->memory, &explained, devices, line->typical->name) = line;

@@ -79,7 +79,10 @@ static outcome fill_shared(orbital_crew *crew, const slab *next) {
                           .repeated = crew->warm};
     int32_t failures = 0;
     crew->warm = true;
-    return from_library(hr_share_run(crew->share, &work, &failures));
+    const hr_status status = hr_share_run(crew->share, &work, &failures);
+    /* To the share, devices that a signal has stopped have failed. */
+    TRY(task_check_stop(crew->work));
+    return from_library(status);
 }
 
 static outcome note_parts(orbital_crew *crew, const slab *done, double seconds) {

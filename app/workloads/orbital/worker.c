@@ -1,5 +1,7 @@
 #include "workloads/orbital/worker.h"
 
+#include "measure/stop.h"
+
 #include <stdlib.h>
 
 HR_DECLARE_KERNEL(orbital_square);
@@ -79,6 +81,9 @@ outcome worker_queue(orbital_worker *worker, int64_t first, int64_t end, void *v
     const hr_kernel *square = args->axes[0].wide_table ? &orbital_square_double : &orbital_square;
     for (size_t i = 0; i < of->count; i++) {
         const orbital_square_args adding = {worker->scratch, values, of->members[i].weight, i > 0};
+        /* On a CPU, one slab of a large molecule's density can take minutes. */
+        if (stop_signal())
+            return FAIL(OUTCOME_STOPPED, "interrupted by a signal");
         TRY(queue_member(worker, i, first, end, worker->scratch));
         TRY_HR(hr_launch(worker->evaluator.stream, square, (end - first) * args->column_step,
                          &adding, sizeof adding));
