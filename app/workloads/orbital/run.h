@@ -64,6 +64,6 @@ outcome orbital_measure_to_host(orbital_run *self);
 
 /* Takes the field through the host in slabs, verifies and saves it, and records its integral, a
  * slice and, if `timed`, its rate. Collective among the run's ranks. */
-outcome orbital_stream(const orbital_run *self, bool timed);
+outcome orbital_stream(const orbital_run *of, bool timed);
 
 #endif

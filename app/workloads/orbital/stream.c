@@ -140,9 +140,8 @@ static outcome run_steps(field_stream *self, bool timed) {
     return job_share_failure(rated || self->rank > 0 ? rated : stream_record_values(self));
 }
 
-outcome orbital_stream(const orbital_run *run_of_field, bool timed) {
-    field_stream self = {.run = run_of_field,
-                         .rank = run_of_field->ranks > 1 ? job_get()->rank : 0};
+outcome orbital_stream(const orbital_run *of, bool timed) {
+    field_stream self = {.run = of, .rank = of->ranks > 1 ? job_get()->rank : 0};
     const outcome result = run_steps(&self, timed);
     for (size_t format = 0; format < SAVE_FORMATS; format++)
         output_discard(&self.files[format]);

@@ -86,7 +86,7 @@ class Choices(FieldTest):
     def test_the_list_names_orbitals_by_energy(self):
         lines = self.headroom(*ORBITAL, "r.molden", "--list").stdout.splitlines()
         self.assertIn("1 atom, 4 basis functions, 3 electrons", lines[0])
-        self.assertEqual(lines[3].split()[:5], ["1", "alpha", "lumo+1", "0.300000", "0.000000"])
+        self.assertEqual(lines[3].split(), ["1", "alpha", "lumo+1", "0.300000", "0.000000", "f3"])
         self.assertEqual([line.split()[2] for line in lines[4:]], ["homo-1", "lumo", "homo"])
 
     def test_names_lists_and_ranges(self):
