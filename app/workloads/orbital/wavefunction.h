@@ -92,11 +92,6 @@ double wavefunction_electrons(const wavefunction *wave);
  * otherwise "". */
 phrase wavefunction_doubt_occupations(const wavefunction *wave);
 
-/* Finds orbital `*number` of a spin, counting from 1. For 0 it finds the highest occupied one, or
- * the first if none is occupied, and sets `*number`. */
-outcome wavefunction_find(const wavefunction *wave, spin_kind spin, int64_t *number,
-                          const orbital **found);
-
 static inline outcome orbital_out_of_memory(void) {
     return FAIL(OUTCOME_FAILED, "out of memory");
 }

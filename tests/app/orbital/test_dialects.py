@@ -196,7 +196,8 @@ class Dialects(ProgramTest):
 
     def check(self, text, dialect, pure, which, *more, scale=1):
         grid = ("--grid=3x3x3", "--origin=-0.9,-0.6,-0.3", "--spacing=0.8", "--cube=out")
-        done = self.headroom(*self.arguments(text, *grid, *more, "--json=-"))
+        done = self.headroom(*self.arguments(text, *grid, *more))
+        self.assertIn(f", {dialect} dialect", (self.folder / "out").read_text() + done.stdout)
         values = (self.folder / "out").read_text().split()[-27:]
         for i, value in enumerate(values):
             at = (-0.9 + i // 9 * 0.8, -0.6 + i // 3 % 3 * 0.8, -0.3 + i % 3 * 0.8)
@@ -229,7 +230,7 @@ class Dialects(ProgramTest):
         error = self.refused(*self.arguments(text))
         self.assertRegex(error, r"in:\d+: .*not orthonormal.* turbomole.*--dialect")
         named = ("--dialect=Turbomole", "--orbital=1")
-        self.check(text, "turbomole", False, 0, *named, scale=1.1)
+        self.assertIn("not orthonormal", self.check(text, "turbomole", False, 0, *named, scale=1.1))
         self.assertIn("turbomole", self.refused(*self.arguments(text, "--dialect=gamess")))
 
     def test_any_one_damaged_orbital_is_found_at_its_line(self):

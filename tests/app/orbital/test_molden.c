@@ -232,20 +232,6 @@ static void a_cut_is_found_unless_it_falls_between_orbitals(void **state) {
     }
 }
 
-static void the_default_orbital_is_the_highest_occupied_by_energy(void **state) {
-    (void)state;
-    assert_ok(load(ATOM
-                   "[GTO]\n1 0\np 1\n1 1\n[MO]\nEne= -1\nSpin= Beta\nOccup= 1\n1 1\n"
-                   "Ene= 1\nOccup= 0.01\n1 1\nEne= -1\nOccup= 1\n2 1\nEne= -2\nOccup= 1\n3 1\n"));
-    const orbital *found = NULL;
-    int64_t number = 0;
-    assert_ok(wavefunction_find(&wave, SPIN_ALPHA, &number, &found));
-    assert_int_equal(number, 2);
-    assert_ptr_equal(found, &wave.orbitals[2]);
-    assert_int_equal(wavefunction_find(&wave, SPIN_BETA, &number, &found), OUTCOME_BAD_INPUT);
-    assert_contains(failure_message(), "3 alpha and 1 beta");
-}
-
 static void the_reference_gives_the_values_of_c60(void **state) {
     (void)state;
     assert_ok(load(embedded_c60_molden));
@@ -264,7 +250,6 @@ int main(void) {
         cmocka_unit_test(labels_keep_their_case_and_empty_orbitals_their_place),
         cmocka_unit_test(bad_files_are_refused_at_their_line),
         cmocka_unit_test(a_cut_is_found_unless_it_falls_between_orbitals),
-        cmocka_unit_test(the_default_orbital_is_the_highest_occupied_by_energy),
         cmocka_unit_test(the_reference_gives_the_values_of_c60),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
