@@ -26,17 +26,30 @@ static double weight_in(field_kind kind, bool unrestricted, const orbital *one) 
     return fabs(one->occupation - 1) < WHOLE_TOLERANCE ? 1 : 0;
 }
 
+/* Some programs write a closed shell with occupations of 1, which would pass for unpaired. */
+static outcome check_unpaired(const wavefunction *wave) {
+    bool fractional = false, any_pair = false;
+    for (const orbital *one = wave->orbitals; one < wave->orbitals + wave->orbital_count; one++) {
+        fractional = fractional || fabs(one->occupation - round(one->occupation)) > WHOLE_TOLERANCE;
+        any_pair = any_pair || one->occupation > 1.5;
+    }
+    if (!fractional && (any_pair || !*wavefunction_doubt_occupations(wave).text))
+        return OUTCOME_OK;
+    return FAIL(OUTCOME_BAD_INPUT,
+                "%s has no beta orbitals, and %s, which leaves its spin density open: use a file "
+                "with orbitals of both spins",
+                wave->source,
+                fractional ? "fractional occupations"
+                           : "occupations that may count one spin alone");
+}
+
 outcome field_check_density(const wavefunction *wave, field_kind kind) {
     const bool unrestricted = has_beta(wave), paired = kind == FIELD_SPIN_DENSITY && !unrestricted;
+    if (paired)
+        TRY(check_unpaired(wave));
     bool any = false;
-    for (const orbital *one = wave->orbitals; one < wave->orbitals + wave->orbital_count; one++) {
-        if (paired && fabs(one->occupation - round(one->occupation)) > WHOLE_TOLERANCE)
-            return FAIL(OUTCOME_BAD_INPUT,
-                        "%s has fractional occupations and no beta orbitals, which leaves its spin "
-                        "density open: use a file with orbitals of both spins",
-                        wave->source);
-        any = any || weight_in(kind, unrestricted, one) != 0;
-    }
+    for (size_t i = 0; i < wave->orbital_count; i++)
+        any = any || weight_in(kind, unrestricted, &wave->orbitals[i]) != 0;
     return any ? OUTCOME_OK
                : FAIL(OUTCOME_BAD_INPUT, "%s has no %s density: %s", wave->source,
                       density_names[kind],

@@ -114,7 +114,7 @@ class Choices(FieldTest):
             self.assertAlmostEqual(read_npy(self.folder / f"c_{number}")[1][0], exact, 5)
 
     def test_bad_choices_name_their_cause_and_write_nothing(self):
-        for name, occupation in (("closed", 2), ("natural", 0.4), ("empty", 0)):
+        for name, occupation in (("closed", 2), ("natural", 0.4), ("halved", 1), ("empty", 0)):
             (self.folder / name).write_text(atom_file([(1, "Alpha", -1, occupation)]))
         (self.folder / "out_2").write_text(atom_file(RESTRICTED))
         before = set(self.folder.iterdir())
@@ -130,6 +130,7 @@ class Choices(FieldTest):
             (["out_2", "--orbital=1-2"], "overwrite"),
             (["closed", "--density=spin"], "singly occupied"),
             (["natural", "--density=spin"], "fractional"),
+            (["halved", "--density=spin"], "one spin alone"),
             (["empty", "--density=electron"], "no orbital is occupied"),
             (["empty", "--orbital=homo"], "no alpha orbital homo"),
         ):
