@@ -1,5 +1,6 @@
 """The atmosphere workload, as a user runs it."""
 
+import statistics
 import subprocess
 
 from harness import HEADROOM, ProgramTest, has_gpu, mpirun, named
@@ -104,7 +105,8 @@ class Records(AtmosphereTest):
         (rate,) = named(self.run_case(f"{SMALL} --parts 10 --depth 3"), "atmosphere.rate")
         updates = 642 * 11 * 2 * 7
         self.assertEqual(rate["counted"]["bytes"], 64 * updates)
-        self.assertAlmostEqual(rate["value"] * rate["counted"]["seconds"] / updates, 1, delta=0.01)
+        seconds = statistics.median(updates / sample for sample in rate["samples"])
+        self.assertAlmostEqual(seconds / rate["counted"]["seconds"], 1, places=9)
         self.assertGreater(rate["details"]["redundant_work"], 0.3)
         self.assertIn("cache", rate["limit"]["basis"])
 

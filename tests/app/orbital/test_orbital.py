@@ -4,6 +4,7 @@ import itertools
 import math
 import resource
 import signal
+import statistics
 import subprocess
 import time
 from dataclasses import dataclass
@@ -104,7 +105,8 @@ class Records(OrbitalTest):
             self.assertEqual((rate["params"]["grid"], rate["params"]["orbital"]), (grid, 5))
             self.assertEqual(rate["bound"], {"bytes": "memory.write", "operations": "compute.fp32"})
             self.assertEqual(rate["counted"]["bytes"], 4 * points)
-            self.assertAlmostEqual(rate["value"] * rate["counted"]["seconds"] / points, 1, 2)
+            seconds = statistics.median(points / sample for sample in rate["samples"])
+            self.assertAlmostEqual(seconds / rate["counted"]["seconds"], 1, places=9)
             self.assertTrue(2 * 20 < rate["counted"]["operations"] / points < 2 * 1020)
             self.assertIn("double-precision", rate["verified"])
 
