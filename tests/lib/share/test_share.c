@@ -20,9 +20,17 @@ typedef struct job {
     int32_t tiles[MOST_IN_A_TEAM];
     int64_t stop_at;
     _Atomic int64_t taken;
-    atomic_bool broke_a_limit;
+    atomic_bool begun[MOST_IN_A_TEAM], broke_a_limit;
     pthread_t caller;
 } job;
+
+/* The others must not finish the work before a device that is to fail at once has had a tile. */
+static void wait_for_the_doomed(job *j, int32_t device) {
+    j->begun[device] = true;
+    for (int32_t d = 0; d < MOST_IN_A_TEAM; d++)
+        for (int32_t tries = 0; j->fails_at[d] == 1 && !j->begun[d] && tries < 5000; tries++)
+            usleep(1000);
+}
 
 static hr_status queue_orbits(void *context, const hr_tile *tile) {
     job *j = context;
@@ -31,6 +39,7 @@ static hr_status queue_orbits(void *context, const hr_tile *tile) {
     if ((j->work.largest && items > j->work.largest) || (uintptr_t)tile->output % 8 != 0 ||
         (j->work.window && tile->end > j->taken + j->work.window))
         j->broke_a_limit = true;
+    wait_for_the_doomed(j, tile->device);
     if (j->slow >> tile->device & 1)
         usleep((useconds_t)(100 * items));
     if (++j->tiles[tile->device] != j->fails_at[tile->device])
