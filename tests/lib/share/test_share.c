@@ -45,7 +45,7 @@ static hr_status queue_orbits(void *context, const hr_tile *tile) {
     if (++j->tiles[tile->device] != j->fails_at[tile->device])
         return hr_launch(tile->stream, &orbit, items * WIDTH, &args, sizeof args);
     args.steps = 1;
-    args.from += j->faults ? 1 << 20 : 0;
+    args.from = j->faults ? inputs : args.from; /* the host's memory */
     const hr_status status = hr_launch(tile->stream, &orbit, items * WIDTH, &args, sizeof args);
     return j->faults ? status : HR_ERROR_DEVICE;
 }
