@@ -52,6 +52,7 @@ contains
         !$acc end host_data
     end subroutine
 
+    ! In GCC's OpenMP a thread is a warp, and only a simd loop uses more than one of its lanes.
     subroutine mix(first, last, edges, near, theta, tracers, theta_next, tracers_next)
         integer, value :: first, last
         integer, intent(in) :: edges(owned), near(maxEdges, owned)
@@ -64,8 +65,9 @@ contains
         integer :: cell, k, t, edge
         !$acc parallel loop gang vector collapse(2) private(heat, q, t, edge) async(queue) &
         !$acc     present(edges, near, theta, tracers, theta_next, tracers_next)
-        !$omp target teams distribute parallel do collapse(2) private(heat, q, t, edge)
+        !$omp target teams distribute parallel do
         do cell = first, last
+            !$omp simd private(heat, q, t, edge)
             do k = 1, nLevels
                 heat = theta(k, cell)
                 do edge = 1, edges(cell)
@@ -92,8 +94,9 @@ contains
         integer :: cell, k, t
         !$acc parallel loop gang vector collapse(2) private(t) async(queue) &
         !$acc     present(theta, tracers, theta_next, tracers_next)
-        !$omp target teams distribute parallel do collapse(2) private(t)
+        !$omp target teams distribute parallel do
         do cell = 1, last
+            !$omp simd private(t)
             do k = 1, nLevels
                 theta(k, cell) = theta_next(k, cell)
                 do t = 1, nTracers
