@@ -24,12 +24,17 @@ static void print_workloads(const options *given, FILE *out) {
     measuring_print_help(given, ENTRY_WORKLOAD, out);
 }
 
-/* Whichever was written last would replace the other. */
+static bool is_written(const options *given, size_t i) {
+    return options_output_path(given, i) || strcmp(given->specs[i]->name, "json") == 0;
+}
+
+/* Whichever was written last would replace the other. Two inputs may be one file. */
 static outcome refuse_one_file_twice(const options *given) {
     for (size_t i = 0; i < given->count; i++) {
         for (size_t j = 0; j < i; j++) {
             const char *one = options_path(given, i), *other = options_path(given, j);
-            if (one && other && same_destination(one, other))
+            if (one && other && (is_written(given, i) || is_written(given, j)) &&
+                same_destination(one, other))
                 return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s both name %s: give each its own file",
                             given->specs[i]->name, given->specs[j]->name, one);
         }

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static outcome write_line(FILE *out, json_t *line) {
     const bool written = line && json_dumpf(line, out, JSON_COMPACT) == 0 && fputc('\n', out) >= 0;
@@ -59,9 +58,7 @@ static outcome join_results(parts *all, uint64_t dropped, output_file *file) {
 }
 
 static outcome copy_results(const char *from, const char *to, output_file *file) {
-    struct stat source, target;
-    if (stat(from, &source) == 0 && stat(to, &target) == 0 && source.st_dev == target.st_dev &&
-        source.st_ino == target.st_ino)
+    if (same_file(from, to))
         return OUTCOME_OK;
     TRY(move_aside(to, ""));
     TRY(output_open(to, file));

@@ -27,8 +27,8 @@ typedef struct precision_run {
 } precision_run;
 
 static const option_spec precision_options[] = {
-    {"a", "A.npy", "the left matrix, m by k, of float64, float32 or float16"},
-    {"b", "B.npy", "the right matrix, k by n"},
+    {"a", "FILE.npy", "the left matrix, m by k, of float64, float32 or float16"},
+    {"b", "FILE.npy", "the right matrix, k by n"},
     {"tolerance", "E", "the relative error to allow, in the Frobenius norm (default: 1e-5)"},
     {0},
 };

@@ -322,6 +322,13 @@ class BadInput(PrecisionTest):
         self.save([[1e-200]], [[1e-200]])
         self.assertIn("underflow", self.refused(*self.FILES))
 
+    def test_the_inputs_may_be_one_file_but_not_the_results(self):
+        self.save([[1, 2], [3, 4]], [[1, 2], [3, 4]])
+        self.headroom(*self.FILES[:5], "a.npy", "--device", "cpu")
+        self.assertIn(
+            "--b and --json both name b.npy", self.refused(*self.FILES, "--json", "b.npy")
+        )
+
     def test_matrices_too_large_for_the_host(self):
         self.save([[1]], [[1]])
         with open(self.folder / "a.npy", "wb") as sparse:
