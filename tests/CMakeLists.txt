@@ -56,9 +56,13 @@ foreach(source ${scripts})
 endforeach()
 
 # These read the caches and the power of a whole GPU, or keep all of it busy.
-set_tests_properties(cuda_programs.py energy.py stress.py stress_faults.cuda PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cuda_programs.py gpu_energy.py stress.py stress_faults.cuda
+                     PROPERTIES RUN_SERIAL ON)
 # Its spinning OpenMP threads need the cores to themselves.
 set_tests_properties(stacks.py PROPERTIES RUN_SERIAL ON)
+# The longest start first, so that none is left running alone at the end.
+set_tests_properties(ranks_slurm.py energy.py project.py ranks_watchdog.py ranks.py models.py
+                     survey.py PROPERTIES COST 100)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
 foreach(source ${fuzzers})

@@ -1,7 +1,6 @@
 """The energy probe, and the workloads' joules, as a user meets them."""
 
 import contextlib
-import json
 import os
 import threading
 import time
@@ -182,24 +181,3 @@ class Workloads(EnergyTest):
             rate = only(self.measure(*SMALL_ORBITAL, "--energy", env=env), "orbital.rate")
         self.assertNotIn("joules", rate["details"])
         self.assertIn("no joules: the energy counter stood still", rate["warnings"][0])
-
-
-class OnGpu(EnergyTest):
-    def test_quick_costs_grow_with_the_distance_and_the_width(self):
-        self.need_gpu()
-        lines = self.measure("probe", "energy", "--quick", "--device", "cuda:0")
-        idle = only(lines, "energy.idle_power")
-        if idle["status"] == "skipped":
-            self.skipTest(idle["reason"])
-        cost = {r["params"]["name"]: r.get("value") for r in named(lines, "energy.cost")}
-        self.assertTrue(0 < cost["l1"] < cost["l2"] < cost["dram_read"] < 1e-9, json.dumps(cost))
-        self.assertTrue(0 < cost["fp32"] < cost["fp64"], json.dumps(cost))
-        self.assertIn("--quick", only(lines, "energy.model_error")["reason"])
-
-    def test_a_workload_gives_joules(self):
-        self.need_gpu()
-        lines = self.measure("workload", "orbital", "--energy", "--device", "cuda:0")
-        rate, to_host = only(lines, "orbital.rate"), only(lines, "orbital.rate_to_host")
-        seconds = rate["details"]["joules"] / rate["details"]["watts"]
-        self.assert_close(seconds, rate["counted"]["seconds"], 0.3)
-        self.assertGreater(rate["details"]["watts"], to_host["details"]["watts"])
