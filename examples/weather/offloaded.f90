@@ -65,7 +65,7 @@ contains
         integer :: cell, k, t, edge
         !$acc parallel loop gang vector collapse(2) private(heat, q, t, edge) async(queue) &
         !$acc     present(edges, near, theta, tracers, theta_next, tracers_next)
-        !$omp target teams distribute parallel do
+        !$omp target teams distribute parallel do private(k)
         do cell = first, last
             !$omp simd private(heat, q, t, edge)
             do k = 1, nLevels
@@ -94,7 +94,7 @@ contains
         integer :: cell, k, t
         !$acc parallel loop gang vector collapse(2) private(t) async(queue) &
         !$acc     present(theta, tracers, theta_next, tracers_next)
-        !$omp target teams distribute parallel do
+        !$omp target teams distribute parallel do private(k)
         do cell = 1, last
             !$omp simd private(t)
             do k = 1, nLevels
