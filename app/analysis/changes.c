@@ -146,9 +146,17 @@ static void note_runs(changes *found) {
                     fields_text(runs[NEW]->build, "version"));
 }
 
+static bool has_headline(const results *source) {
+    for (size_t i = 0; i < source->figures.count; i++)
+        if (source->figures.items[i]->headline && is_speed(source->figures.items[i]))
+            return true;
+    return false;
+}
+
 static void pair_surveys(changes *found, bool all) {
     const results *const *sources = found->sources;
-    pairing pairs = {found, &found->memory, all,
+    const bool headlines = has_headline(sources[OLD]) && has_headline(sources[NEW]);
+    pairing pairs = {found, &found->memory, all || !headlines,
                      sources[OLD]->hosts.count == 1 && sources[NEW]->hosts.count == 1};
     for (int side = OLD; side <= NEW; side++) {
         for (size_t i = 0; i < sources[side]->runs.count; i++) {

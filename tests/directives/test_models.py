@@ -150,3 +150,6 @@ class Table(ProgramTest):
             self.assertIn(costs, text)
             self.assertIn("OpenMP target was not timed: there is no ./headroom-openmp.", text)
         self.assertNotIn("<b>cc", page)
+        self.assertRegex(
+            self.headroom("compare", "saved.jsonl", "saved.jsonl").stdout, r"2\.50 TB/s +2\.50 TB/s"
+        )
