@@ -7,8 +7,9 @@
  * before the device.
  *
  * Where a parameter is memory that kernels must reach, a host pointer that the GPU cannot reach is
- * HR_ERROR_ARGUMENT. Only `debug` checks the pointers within a kernel's arguments, and a page that
- * was reachable until something other than hr_free released it. */
+ * HR_ERROR_ARGUMENT, or on `debug` HR_ERROR_DEVICE from the next wait. Only `debug` checks the
+ * pointers within a kernel's arguments, and a page that was reachable until something other than
+ * hr_free released it. */
 #ifndef HEADROOM_DEVICE_H
 #define HEADROOM_DEVICE_H
 

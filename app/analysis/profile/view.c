@@ -168,7 +168,8 @@ static phrase what_was_not_examined(profile_view *view) {
         return (phrase){""};
     return view->sheets[SHEET_REGIONS].rows.count > 0
                ? text_format(" Its regions were not held against the CPU's roofs%s.",
-                             has_measured_roofs(view) ? "" : ": add --roofs")
+                             has_measured_roofs(view) ? ""
+                                                      : ": add --roofs with a survey of this CPU")
                : (phrase){" How well it uses the CPU was not examined: that takes "
                           "headroom/region.h and --roofs."};
 }
