@@ -62,6 +62,7 @@ static outcome run_command(const command *chosen, int argc, char **argv) {
     if (options_text(&given, "help"))
         return print_help(chosen, &given);
     TRY(terminal_configure(&given));
+    TRY(options_keep_apart(&given, "json"));
     return chosen->run(&given);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "support/output_file.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -84,9 +85,18 @@ const char *options_output_path(const options *given, size_t i) {
     return value_marked(given, i, "OUT");
 }
 
-const char *options_path(const options *given, size_t i) {
+static const char *any_path(const options *given, size_t i) {
     const bool marked = value_marked(given, i, "FILE") || value_marked(given, i, "PATH");
     return marked ? given->values[i] : options_output_path(given, i);
+}
+
+outcome options_keep_apart(const options *given, const char *name) {
+    const size_t own = find(given, name);
+    for (size_t i = 0; i < given->count; i++)
+        if (i != own)
+            TRY(keep_apart(name, options_text(given, name),
+                           text_format("--%s", given->specs[i]->name).text, any_path(given, i)));
+    return OUTCOME_OK;
 }
 
 outcome options_integer(const options *given, const char *name, int64_t least, int64_t most,

@@ -36,10 +36,11 @@ outcome options_parse(options *given, int argc, char **argv);
 /* The option's value, "" for a flag that was given, or NULL. */
 const char *options_text(const options *given, const char *name);
 
-/* The value of option number `i`, if it was given and names a file; else NULL. */
-const char *options_path(const options *given, size_t i);
-/* The same, for a file that a workload writes. */
+/* The value of option number `i`, if it was given and names a file that a workload writes. */
 const char *options_output_path(const options *given, size_t i);
+
+/* Refuses an option that is to write the file which another one names. */
+outcome options_keep_apart(const options *given, const char *name);
 
 /* Each of these leaves its output alone when the option is absent. */
 outcome options_integer(const options *given, const char *name, int64_t least, int64_t most,

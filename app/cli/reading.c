@@ -42,20 +42,14 @@ static outcome refuse_overwriting(const options *given, const char *option) {
     for (size_t i = 0; i < given->operand_count; i++)
         if (would_replace(path, given->operands[i]))
             return would_spoil_results(option, path);
-    for (size_t i = 0; i < given->count; i++) {
-        const char *other = given->specs[i]->name, *value = options_path(given, i);
-        if (value && !same_text(other, option) && would_replace(path, value))
-            return FAIL(OUTCOME_BAD_INPUT, "--%s would write over the file of --%s, %s", option,
-                        other, path);
-    }
-    return OUTCOME_OK;
+    return options_keep_apart(given, option);
 }
 
 static outcome refuse_clashing_outputs(const options *given, const char *first,
                                        const char *second) {
-    if (same_text(options_text(given, first), options_text(given, second)))
-        return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s cannot both write to %s", first, second,
-                    options_text(given, first));
+    if (same_text(options_text(given, first), "-") && same_text(options_text(given, second), "-"))
+        return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s cannot both write to standard output", first,
+                    second);
     TRY(refuse_overwriting(given, first));
     return refuse_overwriting(given, second);
 }

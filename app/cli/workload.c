@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/measuring.h"
 #include "cli/reading.h"
-#include "support/output_file.h"
 
 #include <string.h>
 
@@ -24,25 +23,7 @@ static void print_workloads(const options *given, FILE *out) {
     measuring_print_help(given, ENTRY_WORKLOAD, out);
 }
 
-static bool is_written(const options *given, size_t i) {
-    return options_output_path(given, i) || strcmp(given->specs[i]->name, "json") == 0;
-}
-
-/* Whichever was written last would replace the other. Two inputs may be one file. */
-static outcome refuse_one_file_twice(const options *given) {
-    for (size_t i = 0; i < given->count; i++) {
-        for (size_t j = 0; j < i; j++) {
-            const char *one = options_path(given, i), *other = options_path(given, j);
-            if (one && other && (is_written(given, i) || is_written(given, j)) &&
-                same_destination(one, other))
-                return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s both name %s: give each its own file",
-                            given->specs[i]->name, given->specs[j]->name, one);
-        }
-    }
-    return OUTCOME_OK;
-}
-
-static outcome refuse_spoiling_results(const options *given) {
+static outcome check_outputs(const options *given) {
     for (size_t i = 0; i < given->count; i++) {
         const char *path = options_output_path(given, i), *name = given->specs[i]->name;
         if (!path)
@@ -50,6 +31,7 @@ static outcome refuse_spoiling_results(const options *given) {
         if (strcmp(path, "-") == 0)
             return FAIL(OUTCOME_BAD_INPUT,
                         "--%s needs a file's name: standard output is for results", name);
+        TRY(options_keep_apart(given, name));
         TRY(refuse_results_name(name, path));
     }
     return OUTCOME_OK;
@@ -65,8 +47,7 @@ static outcome run_workload(const options *given) {
     rest.operand_count--;
     if (rest.operand_count > 0 && !entries[index]->operands)
         return FAIL(OUTCOME_BAD_INPUT, "unexpected '%s'", rest.operands[0]);
-    TRY(refuse_one_file_twice(given));
-    TRY(refuse_spoiling_results(given));
+    TRY(check_outputs(given));
     measuring request = {.given = given, .for_entries = &rest, .fallback = FASTEST_DEVICE};
     request.chosen[index] = true;
     return measure_and_report(&request);

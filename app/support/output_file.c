@@ -95,7 +95,7 @@ bool same_file(const char *one, const char *other) {
            a.st_ino == b.st_ino;
 }
 
-bool same_destination(const char *one, const char *other) {
+static bool same_destination(const char *one, const char *other) {
     struct stat a, b;
     if (strcmp(one, "-") == 0 || strcmp(other, "-") == 0)
         return false;
@@ -104,6 +104,13 @@ bool same_destination(const char *one, const char *other) {
                                 : strcmp(last_name(one), last_name(other)) == 0 &&
                                       stat_folder(one, &a) && stat_folder(other, &b);
     return comparable && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+outcome keep_apart(const char *option, const char *path, const char *role, const char *other) {
+    if (!path || !other || !same_destination(path, other))
+        return OUTCOME_OK;
+    return FAIL(OUTCOME_BAD_INPUT, "--%s and %s both name %s: give each its own file", option, role,
+                path);
 }
 
 outcome move_aside(const char *path, const char *suffix) {

@@ -31,8 +31,9 @@ bool is_results_name(const char *path);
 /* Whether two paths lead to one thing that exists. */
 bool same_file(const char *one, const char *other);
 
-/* Whether two paths lead to one regular file, or would once it is written. */
-bool same_destination(const char *one, const char *other);
+/* Refuses a `path` for `option` to write that leads to the same regular file as `other`, or would
+ * once it is written. `role` names the other, as "--graph" or "the input". Either may be NULL. */
+outcome keep_apart(const char *option, const char *path, const char *role, const char *other);
 
 /* If `path` is a file with something in it, renames it by putting the first free number before
  * `suffix`, with which it ends: report.html becomes report.1.html. Says so on standard error. */

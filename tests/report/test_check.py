@@ -464,8 +464,9 @@ class OutputTest(CheckTest):
             ("no tolerance such as", "--tolerance", "x=-1%"),
             ("cpu: or gpu:", "--tolerance", "fpga:x=1%"),
             ("is a results file", "--drain", "r.jsonl"),
-            ("would write over", "--drain", "hosts", "--expect-hosts", "hosts"),
-            ("cannot both write", "--drain", "j.xml"),
+            ("--drain and --expect-hosts both name", "--drain", "hosts", "--expect-hosts", "hosts"),
+            ("--junit and --drain both name j.xml", "--drain", "./j.xml"),
+            ("cannot both write to standard output", "--junit", "-", "--drain", "-"),
         ]:
             self.assertIn(words, self.refused("check", "r.jsonl", "--junit", "j.xml", *options))
             self.assertFalse((self.folder / "j.xml").exists())

@@ -48,18 +48,20 @@ static outcome read_scoring(const options *given, genotype_request *request) {
     return job_speaks() ? output_check(request->edges) : OUTCOME_OK;
 }
 
-static outcome protect_input(const plink_file files[PLINK_FILES], const char *output) {
-    for (int i = 0; output && i < PLINK_FILES; i++)
-        if (same_file(output, files[i].name))
-            return FAIL(OUTCOME_BAD_INPUT, "--edges would replace the input %s", files[i].name);
+static outcome protect_input(const plink_file files[PLINK_FILES], const char *edges,
+                             const char *json) {
+    for (int i = 0; i < PLINK_FILES; i++) {
+        TRY(keep_apart("edges", edges, "the input", files[i].name));
+        TRY(keep_apart("json", json, "the input", files[i].name));
+    }
     return OUTCOME_OK;
 }
 
-static outcome read_files(const char *bed, genotype_request *request) {
+static outcome read_files(const char *bed, const char *json, genotype_request *request) {
     plink_file files[PLINK_FILES] = {{0}};
     outcome result = plink_open(bed, files);
     if (result == OUTCOME_OK)
-        result = protect_input(files, request->edges);
+        result = protect_input(files, request->edges, json);
     if (result == OUTCOME_OK)
         result = plink_read(files, &request->plan.of);
     plink_close(files);
@@ -77,7 +79,8 @@ outcome genotype_request_read(const options *given, genotype_request *request) {
                     "--variants, --samples and --missing are for generated calls, not for --bed");
     TRY(read_scoring(given, request));
     request->built_in = !bed && !generated && !request->edges;
-    return bed ? read_files(bed, request) : read_sizes(given, &request->plan.of);
+    return bed ? read_files(bed, options_text(given, "json"), request)
+               : read_sizes(given, &request->plan.of);
 }
 
 void genotype_request_destroy(genotype_request *request) {

@@ -104,19 +104,22 @@ outcome orbital_request_path(const orbital_request *request, save_format format,
                      which && request->chosen_count > 1 ? which->number : 0, path);
 }
 
-static outcome check_paths(const orbital_request *request, const rung *which) {
+static outcome check_paths(const options *given, const orbital_request *request,
+                           const rung *which) {
+    const char *json = options_text(given, "json");
+    const char *input = request->built_in ? NULL : request->wave.source;
+    TRY(keep_apart("json", json, "the input", input));
     for (save_format format = 0; format < SAVE_FORMATS; format++) {
         char *path = NULL;
         if (!request->outputs[format])
             continue;
         TRY(orbital_request_path(request, format, which, &path));
-        const bool is_input = !request->built_in && same_file(path, request->wave.source);
-        const outcome writable = job_speaks() ? output_check(path) : OUTCOME_OK;
+        outcome result = keep_apart(save_options[format], path, "the input", input);
+        result = result ? result : keep_apart(save_options[format], path, "--json", json);
+        if (result == OUTCOME_OK && job_speaks())
+            result = output_check(path);
         free(path);
-        if (is_input)
-            return FAIL(OUTCOME_BAD_INPUT, "--%s would overwrite the input, %s",
-                        save_options[format], request->wave.source);
-        TRY(writable);
+        TRY(result);
     }
     return OUTCOME_OK;
 }
@@ -129,7 +132,7 @@ static outcome choose_orbitals(const options *given, orbital_request *request) {
         request->chosen_count += ladder->rungs[i].chosen;
     for (int64_t i = 0; i < ladder->count; i++)
         if (ladder->rungs[i].chosen)
-            TRY(check_paths(request, &ladder->rungs[i]));
+            TRY(check_paths(given, request, &ladder->rungs[i]));
     return OUTCOME_OK;
 }
 
@@ -145,7 +148,7 @@ outcome orbital_request_read(const options *given, orbital_request *request) {
         TRY(choose_orbitals(given, request));
     } else {
         TRY(field_check_density(&request->wave, request->kind));
-        TRY(check_paths(request, NULL));
+        TRY(check_paths(given, request, NULL));
     }
     return choose_grid(given, request);
 }

@@ -287,7 +287,8 @@ class BadInput(GenotypeTest):
             self.save(random_calls(4, 6, 0))
             self.file(ending).write_bytes(change(self.file(ending).read_bytes()))
             self.assertRegex(self.error("--bed", "set.bed", "--edges", "out.tsv"), message)
-        self.assertIn("replace the input", self.error("--bed", "set.bed", "--edges", "set.bim"))
+        for option in ["--edges", "--json"]:
+            self.assertIn("the input both name", self.error("--bed", "set.bed", option, "set.bim"))
         self.file("fam").unlink()
         self.assertIn("cannot read set.fam", self.error("--bed", "set.bed"))
         self.assertEqual(list(self.folder.glob("out*")), [])
@@ -301,7 +302,7 @@ class BadInput(GenotypeTest):
             ("--threshold nan", "--threshold"),
             ("--metric r2", "ccc or duo"),
             ("--edges -", "needs a file's name"),
-            ("--edges out --json out", "--edges and --json both name out"),
+            ("--edges out --json out", "--json and --edges both name out"),
             ("--variants 100000000 --samples 100000000", "free: take fewer variants"),
         ]:
             self.assertIn(message, self.error(*options.split()))

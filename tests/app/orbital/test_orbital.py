@@ -161,7 +161,8 @@ class BadInput(OrbitalTest):
 
     def test_the_input_is_not_overwritten(self):
         (self.folder / "in").write_text(H2.read_text())
-        self.assertIn("overwrite", self.refusal("in", "--cube", "./in"))
+        for option in ["--cube", "--json"]:
+            self.assertIn(f"{option} and the input both name", self.refusal("in", option, "./in"))
 
     def test_a_cube_that_cannot_be_written_leaves_nothing(self):
         def limit_files():

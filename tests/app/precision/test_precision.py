@@ -326,7 +326,7 @@ class BadInput(PrecisionTest):
         self.save([[1, 2], [3, 4]], [[1, 2], [3, 4]])
         self.headroom(*self.FILES[:5], "a.npy", "--device", "cpu")
         self.assertIn(
-            "--b and --json both name b.npy", self.refused(*self.FILES, "--json", "b.npy")
+            "--json and --b both name b.npy", self.refused(*self.FILES, "--json", "b.npy")
         )
 
     def test_matrices_too_large_for_the_host(self):

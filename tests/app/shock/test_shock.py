@@ -257,7 +257,7 @@ class BadInput(ShockTest):
             ("--cells 10 --end-time 1e12", "an earlier --end-time"),
             ("--cells 99999x99999x99999", "give fewer"),
             ("--lineout -", "standard output"),
-            ("--json ./line.csv", "--lineout and --json both name line.csv"),
+            ("--json ./line.csv", "--json and --lineout both name ./line.csv"),
         ]:
             with self.subTest(options):
                 self.assertIn(words, self.refusal(options))
