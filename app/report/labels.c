@@ -72,7 +72,8 @@ static box label_choice(const canvas *to, const trace *line, double width, size_
     const plot_point first = pixel_of(to, line, 0), last = last_pixel(to, line);
     if (line->style == TRACE_SLOPE) {
         const box slope = box_of_line(first.x, first.y, last.x, last.y, 0);
-        const double along = width / 2 + 16 + 14 * (double)(choice % (CHOICES / 2));
+        const double step = fmax(14, 2 * (slope.width - width) / CHOICES);
+        const double along = width / 2 + 16 + step * (double)(choice % (CHOICES / 2));
         static const double offsets[2][2] = {{14, -15}, {-15, -32}};
         const double above = offsets[is_lowest_slope(to, line)][choice >= CHOICES / 2];
         return (box){first.x + along * cos(slope.angle) + above * sin(slope.angle),
@@ -152,7 +153,8 @@ static void place_labels(canvas *to, trace_style style) {
 
 void draw_labels(canvas *to) {
     put_margin_labels(to);
-    place_labels(to, TRACE_SLOPE);
+    /* A pin's label must stay near it, while a slope's can move along its whole length. */
     place_labels(to, TRACE_PIN);
+    place_labels(to, TRACE_SLOPE);
     place_labels(to, TRACE_BAND);
 }

@@ -13,7 +13,7 @@ import urllib.parse
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import ProgramTest
+from harness import SOURCE, ProgramTest, parse_lines
 from made_up import as_text, closing, context, record, survey, workload
 from made_up_profile import LONG_NAME, faulty, job
 
@@ -154,6 +154,15 @@ class PageTest(ProgramTest):
         ends = [line[-1] for line in chart["lines"]]
         self.assertTrue(any(stands_at(end, 100, 6.4e13) for end in ends), "the stalk meets FP32")
         self.assertTrue(any(stands_at(end, 128 / 3, 1.28e14) for end in ends), "DRAM meets FP16")
+
+    @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+    def test_a_real_roofline_names_every_workload_and_slope(self):
+        saved = SOURCE / "tests/released/0.1/h100.survey.jsonl"
+        chart = self.inspect(parse_lines(saved.read_text()))["charts"][0]
+        self.assert_legible(chart)
+        labels = [label["text"] for label in chart["labels"]]
+        self.assertEqual(sum(text.endswith("%") for text in labels), len(chart["pins"]))
+        self.assertEqual(sum(text.endswith("TB/s") for text in labels), 3)
 
     @unittest.skipUnless(CHROMIUM, "Chromium is not installed")
     def test_crowded_labels_do_not_overlap(self):
