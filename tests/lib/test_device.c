@@ -288,6 +288,13 @@ static void an_older_callers_shorter_struct_is_respected(void **state) {
     assert_true(info.units > 0 && info.memory_free > 0 && info.memory_free <= info.memory_total);
 }
 
+/* It comes last, since the context stays current. */
+static void a_device_that_is_made_current_still_works(void **state) {
+    assert_hr(hr_device_make_current(test_device));
+    assert_hr(hr_device_make_current(test_device));
+    bytes_survive_every_kind_of_memory(state);
+}
+
 #define WITH_VECTORS(test) cmocka_unit_test_setup_teardown(test, fill_vectors, free_vectors)
 
 int main(int argc, char **argv) {
@@ -306,6 +313,7 @@ int main(int argc, char **argv) {
         WITH_VECTORS(two_threads_share_a_device),
         WITH_VECTORS(wrong_calls_are_refused_by_name),
         cmocka_unit_test(an_older_callers_shorter_struct_is_respected),
+        cmocka_unit_test(a_device_that_is_made_current_still_works),
     };
     test_device_open(argc, argv);
     return test_device_close(cmocka_run_group_tests(tests, NULL, NULL));
