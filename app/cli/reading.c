@@ -47,9 +47,11 @@ static outcome refuse_overwriting(const options *given, const char *option) {
 
 static outcome refuse_clashing_outputs(const options *given, const char *first,
                                        const char *second) {
-    if (same_text(options_text(given, first), "-") && same_text(options_text(given, second), "-"))
-        return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s cannot both write to standard output", first,
-                    second);
+    /* keep_apart sees only regular files, and two outputs would also spoil one pipe. */
+    const char *path = options_text(given, first);
+    if (same_text(path, options_text(given, second)))
+        return FAIL(OUTCOME_BAD_INPUT, "--%s and --%s cannot both write to %s", first, second,
+                    same_text(path, "-") ? "standard output" : path);
     TRY(refuse_overwriting(given, first));
     return refuse_overwriting(given, second);
 }

@@ -466,6 +466,8 @@ class OutputTest(CheckTest):
             ("is a results file", "--drain", "r.jsonl"),
             ("--drain and --expect-hosts both name", "--drain", "hosts", "--expect-hosts", "hosts"),
             ("--junit and --drain both name j.xml", "--drain", "./j.xml"),
+            ("cannot both write", "--drain", "j.xml"),
+            ("both write to /dev/stdout", "--junit", "/dev/stdout", "--drain", "/dev/stdout"),
             ("cannot both write to standard output", "--junit", "-", "--drain", "-"),
         ]:
             self.assertIn(words, self.refused("check", "r.jsonl", "--junit", "j.xml", *options))
