@@ -104,17 +104,19 @@ outcome orbital_request_path(const orbital_request *request, save_format format,
                      which && request->chosen_count > 1 ? which->number : 0, path);
 }
 
+static const char *input_of(const orbital_request *request) {
+    return request->built_in ? NULL : request->wave.source;
+}
+
 static outcome check_paths(const options *given, const orbital_request *request,
                            const rung *which) {
     const char *json = options_text(given, "json");
-    const char *input = request->built_in ? NULL : request->wave.source;
-    TRY(keep_apart("json", json, "the input", input));
     for (save_format format = 0; format < SAVE_FORMATS; format++) {
         char *path = NULL;
         if (!request->outputs[format])
             continue;
         TRY(orbital_request_path(request, format, which, &path));
-        outcome result = keep_apart(save_options[format], path, "the input", input);
+        outcome result = keep_apart(save_options[format], path, "the input", input_of(request));
         result = result ? result : keep_apart(save_options[format], path, "--json", json);
         if (result == OUTCOME_OK && job_speaks())
             result = output_check(path);
@@ -144,6 +146,7 @@ outcome orbital_request_read(const options *given, orbital_request *request) {
         TRY(ladder_create(&request->wave, spin, &request->ladders[spin]));
     if (request->lists)
         return OUTCOME_OK;
+    TRY(keep_apart("json", options_text(given, "json"), "the input", input_of(request)));
     if (request->kind == FIELD_ORBITAL) {
         TRY(choose_orbitals(given, request));
     } else {
